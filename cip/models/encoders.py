@@ -25,7 +25,7 @@ class PairClassifier:
 
     def __init__(self, model: str, adapter: Path | None = None) -> None:
         self._tokenizer = load_tokenizer(model)
-        self._model = load_model("AutoModelForSequenceClassification", model, adapter=adapter)
+        self._model = _packed("AutoModelForSequenceClassification", model, adapter)
         labels = self._model.config.id2label
         self.labels: list[str] = [labels[index].lower() for index in sorted(labels)]
 
@@ -38,7 +38,7 @@ class PairClassifier:
 class Embedder:
     def __init__(self, model: str) -> None:
         self._tokenizer = load_tokenizer(model)
-        self._model = load_model("AutoModel", model)
+        self._model = _packed("AutoModel", model)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """Mean-pooled vectors of length one."""
@@ -55,6 +55,14 @@ def encode(tokenizer: Any, inputs: Sequence[Any]) -> list[dict[str, list[int]]]:
         list(inputs), truncation=True, max_length=MAX_TOKENS, split_special_tokens=True
     )
     return [{key: encoded[key][row] for key in encoded} for row in range(len(inputs))]
+
+
+def _packed(kind: str, name: str, adapter: Path | None = None) -> Any:
+    from cip.models.local.packing import pack_linear_layers
+
+    model = load_model(kind, name, adapter=adapter)
+    pack_linear_layers(model)
+    return model
 
 
 def _run(

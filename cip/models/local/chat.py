@@ -12,9 +12,6 @@ from cip.models.hardware import best_device, best_dtype
 from cip.models.interface import Message, Reply, ReplyStatus
 from cip.models.loading import load_model, load_tokenizer
 
-# Answers mostly quote their prompt, so guessing ahead from it saves passes over the weights.
-_GUESSED_TOKENS = 6
-
 
 class LocalChat:
     """One call at a time, so that a reply depends on its prompt and seed alone."""
@@ -22,6 +19,8 @@ class LocalChat:
     def __init__(
         self, settings: TargetSettings, turn: AbstractContextManager[Any] | None = None
     ) -> None:
+        from cip.models.local.attention import uncopied_cache
+        from cip.models.local.decoder import Decoder
         from cip.models.local.packing import pack_linear_layers
 
         self._settings = settings
@@ -30,8 +29,12 @@ class LocalChat:
         self._model = load_model(
             "AutoModelForCausalLM", settings.model, dtype=best_dtype(best_device())
         )
-        pack_linear_layers(self._model)
+        pack_linear_layers(self._model, halve=True)
         self._window = settings.context_tokens or self._model.config.max_position_embeddings
+        ends = self._model.generation_config.eos_token_id
+        self._ends = ends if isinstance(ends, list) else [ends]
+        cache = uncopied_cache(self._model, self._window)
+        self._decoder = None if cache is None else Decoder(self._model, cache)
 
     def chat(self, messages: Sequence[Message], *, repeat: int = 0) -> Reply:
         settings = self._settings
@@ -44,10 +47,11 @@ class LocalChat:
             return Reply(status="too_long", error=reason, input_tokens=len(prompt))
         with self._turn:
             started = time.monotonic()
+            spared = self._decoder.read(prompt) if self._decoder else 0.0
             written = self._generate(prompt, repeat)
-            seconds = time.monotonic() - started
-        ends = self._model.generation_config.eos_token_id
-        stopped = written[-1] in (ends if isinstance(ends, list) else [ends])
+            # Methods are compared by their time, so none gains from coming after another.
+            seconds = time.monotonic() - started + spared
+        stopped = written[-1] in self._ends
         text = self._tokenizer.decode(written, skip_special_tokens=True).strip()
         status: ReplyStatus = "cut_off" if not stopped else "ok" if text else "empty"
         return Reply(
@@ -67,14 +71,17 @@ class LocalChat:
         settings = self._settings
         if settings.seed is not None:
             torch.manual_seed(settings.seed + repeat)
-        sampling = {"temperature": settings.temperature} if settings.temperature else {}
+        temperature = settings.temperature
+        if temperature is None:
+            temperature = self._model.generation_config.temperature or 1.0
+        if self._decoder:
+            return self._decoder.write(prompt, settings.max_output_tokens, temperature, self._ends)
         ids = torch.tensor([prompt], device=self._model.device)
         output = self._model.generate(
             input_ids=ids,
             attention_mask=torch.ones_like(ids),
             max_new_tokens=settings.max_output_tokens,
-            do_sample=settings.temperature != 0,
-            prompt_lookup_num_tokens=_GUESSED_TOKENS,
-            **sampling,
+            do_sample=temperature != 0,
+            **({"temperature": temperature} if temperature else {}),
         )
-        return list(output[0, len(prompt) :].tolist())[: settings.max_output_tokens]
+        return list(output[0, len(prompt) :].tolist())
