@@ -28,10 +28,11 @@ from cip.score.scorer import Score, Scorer
 from cip.search.searcher import Searcher
 
 SCORES = Path(__file__).with_name("headline_scores.csv")
-ABLATION = "no-graph"
+# Both are `cip-focused`: without its graph, and drawn again, to show the noise between nights.
+ABLATION, REDRAWN = "no-graph", "second-seed"
 WHOLE_SPLIT = ["rag", "cip-focused"]
 # In this order, so that prompts with a common opening follow each other.
-EVERY_METHOD = ["direct", "cot", "cip", "rag", "cip-focused", ABLATION]
+EVERY_METHOD = ["direct", "cot", "cip", "rag", "cip-focused", REDRAWN, ABLATION]
 _METRICS = ["claims", "ac", "ar", "causal_claims", "ccs", "eid", "correct"]
 _COLUMNS = ["id", "method", "status", *_METRICS, "input_tokens", "output_tokens", "seconds"]
 
@@ -74,7 +75,7 @@ def append(rows: list[list[Any]]) -> None:
 
 
 def run(work: list[tuple[Record, list[str]]]) -> None:
-    pipeline = Pipeline(methods=EVERY_METHOD[:-1])
+    pipeline = Pipeline(methods=EVERY_METHOD[:-2])
     (target,) = pipeline.targets
     searcher = Searcher(pipeline.search, None)
     preparer, scorer = Preparer(pipeline, searcher), Scorer(pipeline.scorer)
@@ -83,7 +84,8 @@ def run(work: list[tuple[Record, list[str]]]) -> None:
         prepared, rows = preparer.prepare(record, methods), []
         for method in methods:
             given = without_graph(prepared) if method == ABLATION else prepared
-            job = Job(target.name, "cip-focused" if method == ABLATION else method, 0)
+            asked = "cip-focused" if method in (ABLATION, REDRAWN) else method
+            job = Job(target.name, asked, int(method == REDRAWN))
             answer = answerer.answer(record, given, job)
             rows.append(score_row(record, method, answer, scorer.score(record, answer.reply)))
             print(json.dumps([record.id, method, answer.reply.text]), flush=True)

@@ -183,6 +183,35 @@ class ResourceSettings(Settings):
     score: PoolSettings = PoolSettings()
 
 
+class Thresholds(Settings):
+    accuracy: float | None = Field(
+        None, ge=0, le=1, description="The least share of right answers."
+    )
+    ar: float | None = Field(None, ge=0, le=1, description="The least mean AR.")
+    ccs: float | None = Field(None, ge=0, le=1, description="The least mean CCS.")
+    eid: float | None = Field(None, ge=0, description="The least mean EID.")
+    errors: float | None = Field(None, ge=0, le=1, description="The most failed responses.")
+    abstention: float | None = Field(None, ge=0, le=1, description="The most abstentions.")
+
+
+class NightlySettings(Settings):
+    methods: list[Method] = Field([], description="Those that the gate judges. Empty means all.")
+    thresholds: Thresholds = Thresholds()
+    alpha: float = Field(
+        0.05, ge=0.001, lt=1, description="The most nights with a false alarm, over all tests."
+    )
+    webhook_env: str = Field(
+        "CIP_WEBHOOK_URL", description="The variable that holds the address to tell, if it is set."
+    )
+
+
+class ServeSettings(Settings):
+    api_key_env: str = Field("CIP_API_KEY", description="The variable with the callers' key.")
+    min_chars: int = Field(6000, ge=200, description="A shorter chat message is not refined.")
+    max_body_bytes: int = Field(16 * 2**20, ge=1, description="A larger request gets 413.")
+    max_requests: int = Field(64, ge=1, description="Under way at once. One more gets 429.")
+
+
 class Pipeline(Settings):
     format: Literal[1] = 1
     input: InputSettings = InputSettings()
@@ -201,6 +230,8 @@ class Pipeline(Settings):
     store: StoreSettings = StoreSettings()
     budget_usd: float | None = Field(None, ge=0, description="The run stops before passing it.")
     resources: ResourceSettings = ResourceSettings()
+    nightly: NightlySettings = NightlySettings()
+    serve: ServeSettings = ServeSettings()
 
     @property
     def refines(self) -> bool:

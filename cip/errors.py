@@ -7,6 +7,16 @@ class CipError(Exception):
     exit_code = 2
 
 
+class InputError(CipError):
+    """One request is wrong, and others may be right."""
+
+
+class TargetError(CipError):
+    """A target failed one call."""
+
+    exit_code = 3
+
+
 class RunStoppedError(CipError):
     """The run stopped early. Nothing is lost, and the same command resumes it."""
 

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any, Literal, get_args, get_origin
 
@@ -18,9 +18,12 @@ _SECRET = re.compile(r"(.*[_-])?(api_?key|key|token|secret|password|authorizatio
 _MAX_BYTES = 1_000_000
 
 
-def load_pipeline(path: Path | None, overrides: Sequence[str] = ()) -> Pipeline:
-    """The file's settings, or the defaults, with each `dotted.key=YAML value` applied."""
-    settings = _tidy(_read(path), Pipeline, "") if path else {}
+def load_pipeline(
+    source: Path | Mapping[str, Any] | None, overrides: Sequence[str] = ()
+) -> Pipeline:
+    """The given settings, or the defaults, with each `dotted.key=YAML value` applied."""
+    given = _read(source) if isinstance(source, Path) else dict(source or {})
+    settings = _tidy(given, Pipeline, "")
     for override in overrides:
         key, equals, text = override.partition("=")
         key = key.strip()
@@ -172,7 +175,7 @@ def _tidy(value: Any, kind: Any, dotted: str) -> Any:
         value = str(value)
     if dotted == "input" and isinstance(value, str):
         value = {"path": value}
-    if dotted == "methods" and isinstance(value, str):
+    if dotted in ("methods", "nightly.methods") and isinstance(value, str):
         value = [name.strip() for name in value.split(",") if name.strip()]
     kind = _plain(kind)
     if get_origin(kind) is list and value is not None:
@@ -186,9 +189,9 @@ def _tidy(value: Any, kind: Any, dotted: str) -> Any:
             if item is not None or not (_is_section(child) or get_origin(child) in (list, dict)):
                 tidied[key] = _tidy(item, child, f"{dotted}.{key}".lstrip("."))
         return tidied
-    if dotted.endswith("api_key_env") and value and not _is_variable_name(str(value)):
+    if dotted.endswith("_env") and value and not _is_variable_name(str(value)):
         raise CipError(
-            f"`{dotted}` takes the name of an environment variable, not the key or $NAME"
+            f"`{dotted}` takes the name of an environment variable, not its value or $NAME"
         )
     return value
 

@@ -1,14 +1,12 @@
-"""The job entry for `ray job submit` and KubeRay: python jobs/entry.py PIPELINE [OPTIONS].
+"""The job entry for `ray job submit` and KubeRay: python jobs/entry.py run|nightly PIPELINE.
 
-It takes the arguments of `cip run`, and never starts a private cluster by mistake.
+It takes the arguments of `cip`, and never starts a private cluster by mistake.
 """
 
 import os
-import sys
 
 from cip.cli.main import main
 
 if __name__ == "__main__":
     os.environ.setdefault("RAY_ADDRESS", "auto")
-    sys.argv.insert(1, "run")
     main()

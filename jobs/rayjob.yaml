@@ -7,7 +7,7 @@ kind: RayJob
 metadata:
   name: cip
 spec:
-  entrypoint: python /opt/cip/jobs/entry.py /etc/cip/pipeline.yaml
+  entrypoint: python /opt/cip/jobs/entry.py run /etc/cip/pipeline.yaml
   shutdownAfterJobFinishes: true
   # A retry resumes the run, so it pays only for what is missing.
   backoffLimit: 2

@@ -6,6 +6,11 @@ import sys
 import pytest
 from hypothesis import settings
 
+from cip.pipeline.cluster import ray_cluster
+from cip.store.layout import Results
+from tests.llm_server import LlmServer
+from tests.runs import right_answer
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -13,9 +18,30 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _no_real_credentials(monkeypatch):
     for name in list(os.environ):
-        if name.endswith("_API_KEY") or name.startswith("AWS_"):
+        if name.endswith("_API_KEY") or name.startswith(("AWS_", "CIP_WEBHOOK")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
+@pytest.fixture
+def results(tmp_path):
+    return Results.at(str(tmp_path / "it's [a] folder"))
+
+
+@pytest.fixture(scope="module")
+def shared_ray():
+    """One private cluster for a module's runs."""
+    before = dict(os.environ)
+    with ray_cluster():
+        yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture
+def server():
+    with LlmServer(right_answer) as server:
+        yield server
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ class Answer:
     text: str | None = "An answer."
     finish_reason: str = "stop"
     usage: Body | None = None  # None counts four characters to a token
+    tool_calls: list[Body] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Request:
 
 
 def prompt_of(body: Body) -> str:
-    return body.get("prompt") or "\n".join(m["content"] for m in body.get("messages", []))
+    return body.get("prompt") or "\n".join(str(m["content"]) for m in body.get("messages", []))
 
 
 class LlmServer:
@@ -93,6 +94,8 @@ class LlmServer:
                 return Fault(404, {"detail": "Not Found"})
             outcome = self.reply(request.body) if outcome is None else outcome
             outcome = Answer(outcome) if isinstance(outcome, str) else outcome
+            if isinstance(outcome, Answer) and request.body.get("stream"):
+                return Fault(200, _events(_completion(request.body, outcome)))
             if isinstance(outcome, Answer):
                 return Fault(200, _completion(request.body, outcome))
             return outcome
@@ -112,6 +115,7 @@ def _completion(body: Body, answer: Answer) -> Body:
         logprobs: Body = {"tokens": tokens, "token_logprobs": [-0.1] * len(tokens)}
     else:
         choice["message"] = {"role": "assistant", "content": answer.text}
+        choice["message"] |= {"tool_calls": answer.tool_calls} if answer.tool_calls else {}
         logprobs = {"content": [{"token": token, "logprob": -0.1} for token in tokens]}
     choice["logprobs"] = logprobs if tokens else None
     read, written = len(prompt_of(body)) // 4 + 7, (len(text) + 3) // 4
@@ -124,6 +128,18 @@ def _completion(body: Body, answer: Answer) -> Body:
         "choices": [choice],
         "usage": usage if answer.usage is None else answer.usage,
     }
+
+
+def _events(completion: Body) -> str:
+    """The completion as a stream, a word to a chunk."""
+    (choice,) = completion["choices"]
+    message, head = choice["message"], completion | {"object": "chat.completion.chunk"}
+    deltas = [{"content": word} for word in re.findall(r"\s*\S+", message["content"] or "")]
+    deltas += [{"tool_calls": [call | {"index": 0}]} for call in message.get("tool_calls", [])]
+    choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
+    choices.append({"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]})
+    events = [json.dumps(head | {"choices": [one]}, ensure_ascii=False) for one in choices]
+    return "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
 
 
 class _Http(ThreadingHTTPServer):

@@ -1,6 +1,7 @@
 """Light pipelines for tests, and the `cip` command in this process or another."""
 
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -34,19 +35,29 @@ def right_answer(body):
     return f"A storm caused {body['messages'][-1]['content'].rpartition('caused ')[2][:-1]}."
 
 
-def write_pipeline(folder, url, rows, target=None, **settings):
+def light_settings(url, target=None):
     """Dependency rules in the place of every model, and one hosted target."""
-    pipeline = {
-        "input": {"path": str(write_lines(folder / "cases.jsonl", rows))},
-        "output": str(folder / "out"),
+    hosted = {"name": "t", "provider": "openai", "model": "m", "base_url": url}
+    return {
         "extractor": {"backend": "parser", "ranker": None},
         "scorer": {"verifier": "graph"},
-        "targets": [{"name": "t", "provider": "openai", "model": "m", "base_url": url}],
+        "targets": [hosted | (target or {})],
+    }
+
+
+def write_pipeline(folder, url, rows, target=None, **settings):
+    pipeline = light_settings(url, target) | {
+        "input": {"path": str(write_lines(folder / "cases.jsonl", rows))},
+        "output": str(folder / "out"),
         "methods": ["direct"],
     }
-    pipeline["targets"][0] |= target or {}
     (folder / "pipeline.yaml").write_text(yaml.safe_dump(pipeline | settings))
     return folder / "pipeline.yaml"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def query(location, sql):

@@ -1,7 +1,7 @@
 import json
+import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import jsonschema
@@ -10,7 +10,8 @@ import ray
 import yaml
 
 from cip.pipeline_file import load_pipeline
-from cip.resources import EXTRACTOR_ADAPTER, PIPELINES
+from cip.pipeline_schema import pipeline_schema
+from cip.resources import EXTRACTOR_ADAPTER, PIPELINES, SCHEMAS
 from cip.training.extractor.train import Recipe
 from cip.training.recipes import load_recipe
 
@@ -45,15 +46,50 @@ def test_the_adapter_is_small():
     assert sum(file.stat().st_size for file in EXTRACTOR_ADAPTER.iterdir()) < 20e6
 
 
-def test_the_wheel_carries_the_data(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    (wheel,) = tmp_path.iterdir()
-    assert {
-        "cip/adapters/extractor/adapter_model.safetensors",
-        "cip/adapters/verifier/calibration.json",
-        "cip/data/pipelines/sample.yaml",
-        "cip/data/schemas/expectations/scores.json",
-        "cip/extract/planner/weights.json",
-        "cip/sample/pages.jsonl",
-    } <= set(zipfile.ZipFile(wheel).namelist())
+def test_the_pipeline_schema_is_current_and_takes_the_shipped_files():
+    stored = (SCHEMAS / "pipeline.schema.json").read_text()
+    assert stored == pipeline_schema(), "docs/architecture.md says how to write it again"
+    schema = json.loads(stored)
+    for path in PIPELINES.glob("*.yaml"):
+        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
+    jsonschema.validate({"input": "cases.csv", "methods": "rag,cip"}, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"methds": ["rag"]}, schema)
+
+
+def test_the_papers_set_up():
+    paper = load_pipeline(PIPELINES / "paper.yaml")
+    assert (len(paper.targets), len(paper.methods), paper.repeats) == (7, 4, 3)
+    assert {(t.max_output_tokens, t.requests_per_minute) for t in paper.targets} == {(4096, 20)}
+
+
+def test_the_schedules_run_the_nightly_pipeline():
+    job = yaml.safe_load((ROOT / "jobs" / "raycronjob.yaml").read_text())["spec"]["jobTemplate"]
+    assert job["spec"]["entrypoint"].split()[2] == "nightly"
+    assert job["spec"]["rayClusterSpec"]["rayVersion"] == ray.__version__
+    for name in ("nightly.cron", "nightly-workflow.yml"):
+        assert "cip nightly pipelines/nightly.yaml" in (ROOT / "jobs" / name).read_text()
+
+
+def test_a_wheel_from_the_sdist_runs_the_sample_offline_from_an_empty_folder(cip, tmp_path):
+    def python(*arguments, **options):
+        done = subprocess.run(
+            [sys.executable, *arguments], capture_output=True, text=True, **options
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    python("-m", "hatchling", "build", "-t", "sdist", "-d", tmp_path, cwd=ROOT)
+    (sdist,) = tmp_path.glob("*.tar.gz")
+    site, empty, models = tmp_path / "site", tmp_path / "empty", tmp_path / "models"
+    python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, sdist)
+    small = "targets=[{name: s, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_output_tokens: 16}]"
+    assert cip("download", models, "--set", small).returncode == 0
+
+    empty.mkdir()
+    offline = {"CIP_CACHE": str(models), "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(empty / "hub")}
+    there = {"cwd": empty, "env": os.environ | offline | {"PYTHONPATH": str(site)}}
+    assert python("-c", "import cip; print(cip.__file__)", **there).startswith(str(site))
+    printed = python("-m", "cip", "run", "--limit", "1", "--set", small, **there)
+    assert "19 of 19 checks passed" in printed
+    assert "cip-focused" in (empty / "runs" / "sample" / "report.html").read_text()

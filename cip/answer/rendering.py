@@ -44,10 +44,7 @@ def render(
 
     edges = refinement.graph.edges
     facts = [[edge] for edge in sorted(edges, key=lambda e: -e.strength) if edge.type != "causal"]
-    lines = [
-        _chain_text(chain) + citation(chain)
-        for chain in _most_telling(chains(edges), question)[:_MOST_CHAINS]
-    ]
+    lines = [_chain_text(chain) + citation(chain) for chain in _telling_chains(edges, question)]
     lines += [
         f"{edge.source} {edge.relation} {edge.target}{citation([edge])}"
         for (edge,) in _most_telling(facts, question)[:_MOST_FACTS]
@@ -65,6 +62,14 @@ def render(
         "search": _section("Search results:", results),
         "structure": _section("Causes and links in the sources:", [f"- {line}" for line in lines]),
     }
+
+
+def chain_lines(edges: Sequence[Edge], question: str) -> list[str]:
+    return list(map(_chain_text, _telling_chains(edges, question)))
+
+
+def _telling_chains(edges: Sequence[Edge], question: str) -> list[list[Edge]]:
+    return _most_telling(chains(edges), question)[:_MOST_CHAINS]
 
 
 def chains(edges: Sequence[Edge]) -> list[list[Edge]]:

@@ -2,18 +2,12 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cip.cli.options import LimitOption, QuestionOption, SetOption, configure
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+from cip.cli.options import LimitOption, QuestionOption, SetOption, TextOrJson, configure
 
 
 def check(
@@ -24,8 +18,8 @@ def check(
         ),
     ],
     output_format: Annotated[
-        Format, typer.Option("--format", help="json prints the accepted records, one a line.")
-    ] = Format.TEXT,
+        TextOrJson, typer.Option("--format", help="json prints the accepted records, one a line.")
+    ] = TextOrJson.TEXT,
     question: QuestionOption = None,
     limit: LimitOption = None,
     overrides: SetOption = None,
@@ -45,7 +39,7 @@ def check(
         "input.limit": limit,
     }
     pipeline = configure(Path(path) if is_pipeline else None, overrides, flags)
-    summary = sys.stderr if output_format is Format.JSON else sys.stdout
+    summary = sys.stderr if output_format is TextOrJson.JSON else sys.stdout
     if pipeline.input.path is None:
         print(f"{path} is valid. It names no input to check.", file=summary)
         return
@@ -59,11 +53,11 @@ def check(
         accepted += 1
         with_answers += row.record.answers is not None
         longest = max(longest, len(row.record.context))
-        if output_format is Format.JSON:
+        if output_format is TextOrJson.JSON:
             print(json.dumps(vars(row.record)))
 
     print(f"{accepted:,} accepted, {rejected:,} rejected.", file=summary)
-    if accepted and output_format is Format.TEXT:
+    if accepted and output_format is TextOrJson.TEXT:
         print(f"With gold answers: {with_answers:,}. Longest context: {longest:,} characters.")
     if rejected:
         raise typer.Exit(1 if accepted else 2)

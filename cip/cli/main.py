@@ -2,10 +2,27 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
-from cip.cli import check, extractor, prune, refine, run, sql, submit, verifier
+from cip import __version__
+from cip.cli import (
+    analysis,
+    ask,
+    benchmark,
+    check,
+    extractor,
+    nightly,
+    prune,
+    refine,
+    run,
+    serve,
+    setup,
+    sql,
+    submit,
+    verifier,
+)
 from cip.errors import CipError
 
 app = typer.Typer(
@@ -15,17 +32,41 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    ask.ask,
     run.run,
     run.score,
     sql.sql,
     check.check,
     refine.refine,
+    analysis.report,
+    analysis.compare,
+    analysis.diagnose,
+    nightly.nightly,
     submit.submit,
+    serve.serve,
     prune.prune,
+    setup.init,
+    setup.download,
+    setup.doctor,
 ):
     app.command()(command)
+app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(extractor.app, name="extractor")
 app.add_typer(verifier.app, name="verifier")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cip {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
-"""Options that several commands share. Give each the default `None`."""
+"""Options that several commands share."""
 
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,21 @@ import typer
 if TYPE_CHECKING:
     from cip.config import Pipeline
 
+
+class TextOrJson(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+PipelineArgument = Annotated[
+    Path | None, typer.Argument(metavar="[PIPELINE]", help="A YAML file of settings.")
+]
+PipelineOption = Annotated[
+    Path | None, typer.Option("--pipeline", metavar="FILE", help="A YAML file of settings.")
+]
+FolderArgument = Annotated[str, typer.Argument(metavar="DIR", help="The results folder.")]
+OutputOption = Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")]
+NewOption = Annotated[bool, typer.Option("--new", help="Start another run instead of resuming.")]
 SetOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -2,12 +2,17 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cip.cli.options import LimitOption, QuestionOption, SetOption, configure
+from cip.cli.options import (
+    LimitOption,
+    PipelineOption,
+    QuestionOption,
+    SetOption,
+    configure,
+)
 from cip.errors import CipError, describe
 
 
@@ -15,9 +20,7 @@ def refine(
     source: Annotated[
         str, typer.Argument(metavar="INPUT", help="A file, folder, glob or s3:// prefix.")
     ],
-    pipeline_file: Annotated[
-        Path | None, typer.Option("--pipeline", metavar="FILE", help="For its extractor settings.")
-    ] = None,
+    pipeline_file: PipelineOption = None,
     question: QuestionOption = None,
     limit: LimitOption = None,
     overrides: SetOption = None,

@@ -1,22 +1,25 @@
 """`cip run` and `cip score`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cip.cli.options import LimitOption, QuestionOption, SetOption, configure
+from cip.cli.options import (
+    LimitOption,
+    NewOption,
+    OutputOption,
+    PipelineArgument,
+    PipelineOption,
+    QuestionOption,
+    SetOption,
+    configure,
+)
 from cip.errors import CipError
-
-OutputOption = Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")]
-NewOption = Annotated[bool, typer.Option("--new", help="Start another run instead of resuming.")]
 
 
 def run(
-    pipeline_file: Annotated[
-        Path | None, typer.Argument(metavar="[PIPELINE]", help="A YAML file of settings.")
-    ] = None,
+    pipeline_file: PipelineArgument = None,
     source: Annotated[
         str | None,
         typer.Option("--input", metavar="PATH", help="A file, folder, glob or s3:// prefix."),
@@ -82,9 +85,7 @@ def score(
         ),
     ],
     output: OutputOption = None,
-    pipeline_file: Annotated[
-        Path | None, typer.Option("--pipeline", metavar="FILE", help="For its scorer settings.")
-    ] = None,
+    pipeline_file: PipelineOption = None,
     limit: LimitOption = None,
     new: NewOption = False,
     overrides: SetOption = None,
@@ -102,9 +103,10 @@ def score(
     if stored.holds_runs():
         if limit:
             raise CipError("A results folder is scored whole. Leave --limit out.")
-        folder = output or source
-        conclude(Results.at(folder), score_again(pipeline, stored, Results.at(folder)), folder)
+        results = Results.at(output) if output else stored
+        conclude(results, score_again(pipeline, stored, results), output or source)
     elif output:
-        conclude(Results.at(output), score_responses(pipeline, Results.at(output), new=new), output)
+        results = Results.at(output)
+        conclude(results, score_responses(pipeline, results, new=new), output)
     else:
         raise CipError("Say where the results go, with --output DIR.")

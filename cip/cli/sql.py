@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from cip.cli.options import FolderArgument
 from cip.cli.tables import Format, print_rows
 from cip.errors import CipError
 
 
 def sql(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="The results folder.")],
+    folder: FolderArgument,
     query: Annotated[str, typer.Argument(help="DuckDB SQL. The database is read-only.")],
     form: Annotated[
         Format, typer.Option("--format", help="json prints one object a line.")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cip.cli.options import SetOption, configure
+from cip.cli.options import NewOption, SetOption, configure
+from cip.errors import CipError
 
 
 def submit(
@@ -17,7 +18,8 @@ def submit(
         ),
     ],
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Print the job's id and go.")] = False,
-    new: Annotated[bool, typer.Option("--new", help="Start another run.")] = False,
+    new: NewOption = False,
+    nightly: Annotated[bool, typer.Option("--nightly", help="Run `cip nightly` there.")] = False,
     overrides: SetOption = None,
 ) -> None:
     """Run a pipeline as a Ray job, follow its log, and exit with its code.
@@ -29,7 +31,11 @@ def submit(
     """
     from cip.pipeline.submission import Submission
 
-    submission = Submission(configure(pipeline_file, overrides, {}), address, new=new)
+    if new and nightly:
+        raise CipError("--nightly starts a new run by itself. Leave --new out.")
+    # The settings travel as arguments, so `nightly`, which wants a file, gets an empty one.
+    command = ["nightly", "/dev/null"] if nightly else ["run", *["--new"] * new]
+    submission = Submission(configure(pipeline_file, overrides, {}), address, command)
     if no_wait:
         print(submission.job_id)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from cip.cli.tables import print_rows
-from cip.store.database import Connection
+from cip.store.database import rows_of
 from cip.store.layout import Manifest, Results
 from cip.store.querying import reading
 
@@ -24,6 +24,7 @@ _COLUMNS = [
     "seconds",
 ]
 _NEXT = "SELECT record_id, method, correct, ar, response FROM latest_scores ORDER BY ALL"
+_SUMMARIES = "FROM run_summaries WHERE run_id = ? ORDER BY target, method"
 _NOTES = """
 SELECT count(*) || ' input rows were rejected; `records` has the reasons.'
 FROM record_rows WHERE run_id = $run AND status = 'rejected' HAVING count(*) > 0
@@ -45,8 +46,18 @@ SELECT format(
 
 def conclude(results: Results, manifest: Manifest, folder: str) -> None:
     """Print the summary, and exit 1 if a check failed."""
+    print_summary(results, manifest)
+    failed = [check for check in manifest.checks if not check.passed]
+    for check in failed:
+        print(f"Check failed: {check.name} (observed {check.observed})", file=sys.stderr)
+    print(f'\nTry next:\n  cip sql {shlex.quote(folder)} "{_NEXT}"')
+    if failed:
+        raise typer.Exit(1)
+
+
+def print_summary(results: Results, manifest: Manifest) -> None:
     with reading(results) as connection:
-        summaries = _summaries(connection, manifest.run_id)
+        summaries = rows_of(connection, _SUMMARIES, [manifest.run_id])
         notes = connection.execute(_NOTES, {"run": manifest.run_id}).fetchall()
     priced = any(row["cost_usd"] is not None for row in summaries)
     print()
@@ -59,21 +70,8 @@ def conclude(results: Results, manifest: Manifest, folder: str) -> None:
     )
     for (note,) in notes:
         print(note)
-    failed = [check for check in manifest.checks if not check.passed]
-    print(f"{len(manifest.checks) - len(failed)} of {len(manifest.checks)} checks passed.")
-    for check in failed:
-        print(f"Check failed: {check.name} (observed {check.observed})", file=sys.stderr)
-    print(f'\nTry next:\n  cip sql {shlex.quote(folder)} "{_NEXT}"')
-    if failed:
-        raise typer.Exit(1)
-
-
-def _summaries(connection: Connection, run_id: str) -> list[dict[str, Any]]:
-    cursor = connection.execute(
-        "FROM run_summaries WHERE run_id = ? ORDER BY target, method", [run_id]
-    )
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+    passed = sum(check.passed for check in manifest.checks)
+    print(f"{passed} of {len(manifest.checks)} checks passed. The report is {results.report}")
 
 
 def _line(row: dict[str, Any]) -> list[Any]:

@@ -37,6 +37,11 @@ def print_rows(
         _print_table(columns, list(rows))
 
 
+def printable(text: str) -> str:
+    """A document's escape codes must not reach a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _plain(inner) for key, inner in value.items()}
@@ -63,7 +68,7 @@ def _print_table(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
     def cell(value: Any) -> Text:
         text = "-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
         text = text if len(text) <= _CELL_CHARS else f"{text[:_CELL_CHARS]}…"
-        return Text(_CONTROL.sub("\ufffd", text))
+        return Text(printable(text))
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in columns:

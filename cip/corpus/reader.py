@@ -1,6 +1,6 @@
 """Streams an input as rows, each accepted or rejected with its reason."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -8,6 +8,7 @@ from itertools import islice
 from cip.config import InputSettings
 from cip.corpus.columns import Columns
 from cip.corpus.drafts import Draft, Need, drafts
+from cip.corpus.entries import Entry
 from cip.corpus.ledger import Ledger
 from cip.corpus.scan import Found, scan
 from cip.corpus.values import as_text, valid_text
@@ -48,12 +49,24 @@ def read_rows(settings: InputSettings, need: Need = "question") -> Iterator[Row]
     )
     if "" in questions:
         raise CipError("a --question is empty; write one or leave the option out")
+    columns = _columns(settings, need)
+    return islice(_rows(scan(settings.path, columns), columns, need, questions), settings.limit)
+
+
+def read_cells(
+    cells: Mapping[str, object], settings: InputSettings | None = None, need: Need = "question"
+) -> Draft:
+    """One row that is already in memory."""
+    columns = _columns(settings or InputSettings(), need)
+    return next(drafts(Entry("", tuple(cells), list(cells.values())), columns, need, ()))
+
+
+def _columns(settings: InputSettings, need: Need) -> Columns:
     required = ["context"]
-    if need == "response" or (need == "question" and not questions):
+    if need == "response" or (need == "question" and not settings.questions):
         required.append(need)
     usual = _RECORD_COLUMNS | _RESPONSE_COLUMNS if need == "response" else _RECORD_COLUMNS
-    columns = Columns(usual, required, settings.columns)
-    return islice(_rows(scan(settings.path, columns), columns, need, questions), settings.limit)
+    return Columns(usual, required, settings.columns)
 
 
 def _rows(

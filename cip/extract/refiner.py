@@ -3,16 +3,20 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from threading import Lock
 from typing import Any
 
 from cip.config import ExtractorSettings
 from cip.extract.conflicts import conflict_flags
-from cip.extract.edges import Wanted, merge_mentions, read_edges
+from cip.extract.edges import Wanted, anchor_edges, merge_mentions, read_edges
+from cip.extract.notation import Reading
 from cip.extract.planner.plan import plan
 from cip.extract.pruning import cycle_flags, prune
 from cip.extract.readers import open_reader
-from cip.extract.results import Extraction, Refinement
+from cip.extract.results import Extraction, Need, Refinement
 from cip.extract.selection.document import Document
 from cip.extract.selection.hops import Ranker
 from cip.extract.selection.select import Selection, select
@@ -34,6 +38,15 @@ def open_ranker(model: str | None) -> Ranker | None:
     return lambda pairs: classifier.logits(pairs)[:, -1]
 
 
+@dataclass(frozen=True)
+class _Selected:
+    question: str
+    selection: Selection
+    needs: list[Need]
+    collect: Callable[[], list[Search]]
+    wanted: list[Wanted]
+
+
 class Refiner:
     """Threads may share one. They take turns at the models and wait for searches together."""
 
@@ -50,10 +63,49 @@ class Refiner:
         self._reader = open_reader(settings)
 
     def refine(self, question: str, context: str, stored: Extraction | None = None) -> Refinement:
-        if stored:
-            extraction, collect = stored, self._searcher.start([n.query for n in stored.needs])
-        else:
-            extraction, collect = self._extract(question, context)
+        if stored is None:
+            return self.start([(question, context)])[0]()
+        collect = self._searcher.start([need.query for need in stored.needs])
+        return self._finish(question, context, stored, collect)
+
+    def start(self, records: Sequence[tuple[str, str]]) -> list[Callable[[], Refinement]]:
+        """Extract from questions and contexts in one batch. Each result waits for its searches."""
+        with self._turn:
+            started = time.monotonic()
+            # The searches run while the model reads.
+            selected = [self._select(question, context) for question, context in records]
+            texts = [doc.sentences[index].text for one in selected for doc, index, _ in one.wanted]
+            readings = iter(self._reader.read(texts))
+            graphs = [_graph_of(one, list(islice(readings, len(one.wanted)))) for one in selected]
+            seconds = (time.monotonic() - started) / len(records)
+        extractions = (
+            Extraction(one.selection.spans, graph, one.needs, len(one.wanted), faults, seconds)
+            for one, (graph, faults) in zip(selected, graphs, strict=True)
+        )
+        return [
+            partial(self._finish, *record, extraction, one.collect)
+            for record, extraction, one in zip(records, extractions, selected, strict=True)
+        ]
+
+    def _select(self, question: str, context: str) -> _Selected:
+        document = Document(context)
+        # A context that fits the budget whole is not worth a neural ranking.
+        ranker = self._ranker if len(context) > self._settings.budget_chars else None
+        selection = select(document, question, ranker, self._settings.budget_chars)
+        needs = plan(selection, question, ranked=ranker is not None)
+        collect = self._searcher.start([need.query for need in needs])
+        readable = _readable(selection)[: self._settings.max_sentences if question else None]
+        return _Selected(
+            question, selection, needs, collect, [(document, i, None) for i in readable]
+        )
+
+    def _finish(
+        self,
+        question: str,
+        context: str,
+        extraction: Extraction,
+        collect: Callable[[], list[Search]],
+    ) -> Refinement:
         started = time.monotonic()
         searches = collect()
         waited = time.monotonic() - started
@@ -67,29 +119,6 @@ class Refiner:
             return Refinement(
                 extraction, graph, searches, findings, waited + time.monotonic() - started
             )
-
-    def _extract(
-        self, question: str, context: str
-    ) -> tuple[Extraction, Callable[[], list[Search]]]:
-        with self._turn:
-            started = time.monotonic()
-            document = Document(context)
-            # A context that fits the budget whole is not worth a neural ranking.
-            ranker = self._ranker if len(context) > self._settings.budget_chars else None
-            selection = select(document, question, ranker, self._settings.budget_chars)
-            needs = plan(selection, question, ranked=ranker is not None)
-            # The searches run while the model reads.
-            collect = self._searcher.start([need.query for need in needs])
-            readable = _readable(selection)[: self._settings.max_sentences if question else None]
-            edges, faults = read_edges(
-                self._reader, [(document, index, None) for index in readable]
-            )
-            flags = conflict_flags([document.sentences[index] for index in selection.sentences])
-            graph = _graph(edges, question if selection.ranking else "", Graph(flags=flags))
-            seconds = time.monotonic() - started
-        return Extraction(
-            selection.spans, graph, needs, len(readable), dict(faults), seconds
-        ), collect
 
     def _read_results(
         self, searches: Sequence[Search], context: str
@@ -126,6 +155,15 @@ class Refiner:
 def _readable(selection: Selection) -> list[int]:
     sentences = selection.document.sentences
     return [index for index in selection.sentences if sentences[index].kind != "row"]
+
+
+def _graph_of(selected: _Selected, readings: Sequence[Reading]) -> tuple[Graph, dict[str, int]]:
+    """With the count of what was discarded."""
+    selection = selected.selection
+    edges, faults = anchor_edges(selected.wanted, readings)
+    flags = conflict_flags([selection.document.sentences[index] for index in selection.sentences])
+    question = selected.question if selection.ranking else ""
+    return _graph(edges, question, Graph(flags=flags)), dict(faults)
 
 
 def _graph(edges: Sequence[Edge], question: str, earlier: Graph) -> Graph:

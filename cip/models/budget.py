@@ -11,10 +11,12 @@ class Budget:
     Targets that share a budget share its `halt`, so what stops one of them stops them all.
     """
 
-    def __init__(self, limit_usd: float | None, spent_usd: float = 0.0) -> None:
+    def __init__(
+        self, limit_usd: float | None, spent_usd: float = 0.0, *, lasting_halt: bool = True
+    ) -> None:
         self.limit_usd = limit_usd
         self.spent_usd = spent_usd
-        self.halt = Halt()
+        self.halt = Halt(lasting=lasting_halt)
         self._reserved: list[float] = []
 
     def reserve(self, worst_usd: float) -> None:

@@ -1,50 +1,77 @@
-"""Find a model's files: in a folder, in the local cache, or on the Hugging Face hub."""
+"""Find a model's files: in a folder, in a cache, or on the Hugging Face hub."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from cip.errors import CipError
+from cip.models.cache import cache_dir
 
-_WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_WEIGHTS = "*.safetensors"
+_WANTED = ["*.json", _WEIGHTS, "*.txt", "*.model", "*.jinja"]
 _TOKENIZER = ["tokenizer.json"]
 
 
 def model_folder(name: str) -> Path:
     """Download on first use. A model that is already here needs no network."""
-    return _folder(name, tuple(_WANTED), "*.safetensors")
+    return _folder(name, tuple(_WANTED), _WEIGHTS)
 
 
 def tokenizer_file(name: str) -> Path:
     return _folder(name, tuple(_TOKENIZER), _TOKENIZER[0]) / _TOKENIZER[0]
 
 
+def copy_name(name: str) -> str:
+    """Where `cip download` puts a model, inside the folder that becomes the cache."""
+    return f"models/{name.replace('/', '--')}"
+
+
+def own_folder(name: str, needed: str) -> Path | None:
+    """The folder that `name` is, or its copy in the cache."""
+    copy = cache_dir() / copy_name(name)
+    return Path(name) if Path(name).is_dir() else copy if any(copy.glob(needed)) else None
+
+
+def is_here(name: str) -> bool:
+    return bool(own_folder(name, _WEIGHTS) or _downloaded(name, _WANTED, _WEIGHTS))
+
+
 @cache
 def _folder(name: str, patterns: tuple[str, ...], needed: str) -> Path:
-    folder = Path(name) if Path(name).is_dir() else _snapshot(name, list(patterns), needed)
+    folder = (
+        own_folder(name, needed) or _downloaded(name, patterns, needed) or _download(name, patterns)
+    )
     if not any(folder.glob(needed)):
         raise CipError(f"The model {name} has no {needed} file. Choose one that has.")
     return folder
 
 
-def _snapshot(name: str, patterns: list[str], needed: str) -> Path:
+def _snapshot(name: str, patterns: Sequence[str], **options: Any) -> Path:
     from huggingface_hub import snapshot_download
 
-    wanted: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": ["*/*"]}
+    return Path(
+        snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=["*/*"], **options)
+    )
+
+
+def _downloaded(name: str, patterns: Sequence[str], needed: str) -> Path | None:
     try:
-        folder = Path(snapshot_download(name, local_files_only=True, **wanted))
-        if any(folder.glob(needed)):
-            return folder
+        folder = _snapshot(name, patterns, local_files_only=True)
     except (OSError, ValueError):
-        pass
+        return None
+    return folder if any(folder.glob(needed)) else None
+
+
+def _download(name: str, patterns: Sequence[str]) -> Path:
     try:
-        return Path(snapshot_download(name, **wanted))
+        return _snapshot(name, patterns)
     except Exception as error:
         raise CipError(
             f"The model {name!r} is not a folder here and could not be downloaded "
             f"({type(error).__name__}). Check its name and the network; a gated model "
-            "needs HF_TOKEN."
+            "needs HF_TOKEN, and a machine with no network `cip download`."
         ) from error
 
 

@@ -62,14 +62,20 @@ class RateLimiter:
 
 
 class Halt:
-    """Stops a run for good. Every wait is on its condition, so stopping wakes all who wait."""
+    """Stops a run for good. Every wait is on its condition, so stopping wakes all who wait.
 
-    def __init__(self) -> None:
+    One that is not `lasting`, for a process that outlives its faults, fails only the one call.
+    """
+
+    def __init__(self, *, lasting: bool = True) -> None:
+        self._lasting = lasting
         self.changed = threading.Condition()
         self._reason: str | None = None
 
     def stop(self, reason: str) -> NoReturn:
         """The first reason stands, so every thread reports the cause and not a consequence."""
+        if not self._lasting:
+            raise RunStoppedError(reason) from None
         with self.changed:
             self._reason = self._reason or reason
             self.changed.notify_all()

@@ -109,7 +109,7 @@ class _ChatTokenizer:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file(name)))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        source, self._special = _read_template(_template_folder(name))
+        source, self._special = _read_template(template_folder(name))
         jinja = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
@@ -139,7 +139,7 @@ def _tokenizer(name: str) -> _ChatTokenizer:
     return _ChatTokenizer(name)
 
 
-def _template_folder(name: str) -> Path:
+def template_folder(name: str) -> Path:
     folder = tokenizer_file(name).parent
     if Path(name).is_dir() or (folder / _TEMPLATE_FILES[0]).exists():
         return folder

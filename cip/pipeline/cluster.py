@@ -50,13 +50,21 @@ def ray_cluster() -> Iterator[Cluster]:
             # A scheduler's request to end is a Ctrl-C. Ray's own handler would just exit.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        cpus, gpus = ([int(node.get(kind, 0)) for node in nodes] for kind in ("CPU", "GPU"))
-        local = not address and len(nodes) == 1
-        yield Cluster(sum(cpus), sum(gpus), max(cpus), local, 0 if local else _promised_gpus())
+        yield connected_cluster()
     finally:
         if not connected:
             ray.shutdown()
+
+
+def connected_cluster() -> Cluster:
+    import ray
+
+    if not ray.is_initialized():
+        raise CipError("Ray is not running in this process. Call ray.init() first.")
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    cpus, gpus = ([int(node.get(kind, 0)) for node in nodes] for kind in ("CPU", "GPU"))
+    local = not os.environ.get("RAY_ADDRESS") and len(nodes) == 1
+    return Cluster(sum(cpus), sum(gpus), max(cpus), local, 0 if local else _promised_gpus())
 
 
 def beside_driver() -> dict[str, Any]:

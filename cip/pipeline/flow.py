@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import ray
-from ray.data import ActorPoolStrategy, DataContext, TaskPoolStrategy
+from ray.data import DataContext, TaskPoolStrategy
 
 from cip.config import Pipeline
 from cip.errors import CipError, RunStoppedError
@@ -18,6 +18,7 @@ from cip.pipeline.actors import Wiring
 from cip.pipeline.cluster import beside_driver
 from cip.pipeline.intake import Queue
 from cip.pipeline.monitor import Monitor, Stop
+from cip.pipeline.pools import map_in_pool
 from cip.pipeline.resources import Pool
 from cip.pipeline.searching import start_dispatcher
 from cip.pipeline.stages import Ask, Extract, Judge
@@ -74,7 +75,6 @@ def _dataset(wiring: Wiring, queue: Queue, pools: dict[str, Pool]) -> Any:
     context.target_max_block_size = 1
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
-    shared = {"batch_format": "pyarrow", "udf_modifying_row_count": True}
     files = [file.name for file in queue.files]
     dataset = ray.data.from_items(files, override_num_blocks=len(files)).map_batches(
         _read_queue,
@@ -82,28 +82,11 @@ def _dataset(wiring: Wiring, queue: Queue, pools: dict[str, Pool]) -> Any:
         batch_size=None,
         num_cpus=_READER_CPUS,
         compute=TaskPoolStrategy(size=1),
-        **shared,
+        batch_format="pyarrow",
+        udf_modifying_row_count=True,
     )
     for stage, pool in pools.items():
-        strategy = ActorPoolStrategy(
-            min_size=1,
-            max_size=None if pool.grows else pool.actors,
-            initial_size=pool.actors,
-            max_tasks_in_flight_per_actor=pool.records + pool.waiting,
-            max_concurrent_calls_per_actor=pool.records,
-            enable_true_multi_threading=pool.records > 1,
-        )
-        threads = {"OMP_NUM_THREADS": str(pool.threads), "OPENBLAS_NUM_THREADS": "1"}
-        dataset = dataset.map_batches(
-            _STAGES[stage],
-            batch_size=1,
-            fn_constructor_args=[wiring, pool],
-            compute=strategy,
-            num_cpus=pool.cpus,
-            num_gpus=pool.gpus,
-            runtime_env={"env_vars": threads},
-            **shared,
-        )
+        dataset = map_in_pool(dataset, _STAGES[stage], [wiring, pool], pool, rows=1)
     return dataset
 
 

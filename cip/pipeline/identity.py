@@ -17,6 +17,10 @@ _SAMPLING = {"provider", "model", "base_url", "temperature", "seed", "max_output
 _SEARCHING = {"provider", "path", "url", "results", "max_queries", "replay", "store"}
 
 
+class ChangedRunError(CipError):
+    """The folder's run was started with another input or other settings."""
+
+
 def identity_of(pipeline: Pipeline, kind: Kind) -> dict[str, Any]:
     """Only what the command uses is in it, so a later one may add a target or a method."""
     identity: dict[str, Any] = {"scorer": scorer_version(pipeline.scorer)}
@@ -58,15 +62,19 @@ def run_to_resume(results: Results, kind: Kind, identity: dict[str, Any]) -> Man
     """The latest run with this identity. None if the folder has no run of this kind yet."""
     earlier = [m for m in results.manifests() if m.kind == kind and m.rescored_from is None]
     for manifest in reversed(earlier):
-        if not any(_changes(manifest.identity, identity)):
+        if continues(manifest, identity):
             return manifest
     if earlier:
         raise changed(results, "; ".join(_changes(earlier[-1].identity, identity)))
     return None
 
 
-def changed(results: Results, what: str) -> CipError:
-    return CipError(
+def continues(manifest: Manifest, identity: dict[str, Any]) -> bool:
+    return not any(_changes(manifest.identity, identity))
+
+
+def changed(results: Results, what: str) -> ChangedRunError:
+    return ChangedRunError(
         f"This is not the run in {results.place}: {what}. "
         "Add --new to start another run beside it, or choose another --output."
     )

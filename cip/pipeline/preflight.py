@@ -2,30 +2,34 @@
 
 from cip.answer.templates import check_templates
 from cip.config import ExtractorSettings, Pipeline, ScorerSettings, SearchSettings
-from cip.corpus.pages import read_pages
 from cip.extract.adapter import adapter_folder
 from cip.models.hosted.presets import require_extractor_key, require_key
 from cip.models.hub import model_folder, tokenizer_file
 from cip.models.vllm_engine import require_vllm
 from cip.score import verifier
 from cip.score.density import TOKENIZER
+from cip.search.pages import read_pages
 from cip.search.providers import open_provider
 from cip.text.parser import locate_parser
 
 
 def check_answering(pipeline: Pipeline) -> None:
-    check_templates(pipeline.prompts)
     for target in pipeline.targets:
         if target.provider == "vllm":
             require_vllm()
         elif not target.in_process:
             require_key(target)
+    check_refining(pipeline)
+
+
+def check_refining(pipeline: Pipeline) -> None:
+    check_templates(pipeline.prompts)
     if pipeline.refines:
-        check_extractor(pipeline.extractor)
+        _check_extractor(pipeline.extractor)
     _check_search(pipeline.search)
 
 
-def check_extractor(settings: ExtractorSettings) -> None:
+def _check_extractor(settings: ExtractorSettings) -> None:
     adapter_folder(settings)
     if settings.backend == "vllm":
         require_vllm()

@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from cip.answer.answerer import Answer, Job, jobs_of
+from cip.answer.answerer import Job, jobs_of
 from cip.config import Pipeline
 from cip.corpus.reader import read_rows
 from cip.errors import CipError, RunStoppedError
-from cip.models.interface import Reply
+from cip.evaluate.compare import compare_run
 from cip.pipeline import preflight
 from cip.pipeline.cluster import ray_cluster, require_shared
 from cip.pipeline.identity import Kind, extended, identity_of, run_to_resume, without_secrets
@@ -16,8 +16,11 @@ from cip.pipeline.intake import Intake, Item, Queue
 from cip.pipeline.monitor import Stop
 from cip.pipeline.progress import progress
 from cip.pipeline.resources import plan_pools
+from cip.pipeline.work import given_answer
 from cip.records import Row
+from cip.report.page import write_report
 from cip.store.checks import Scope, check_run, great_expectations
+from cip.store.derived import discard_derived, put_derived
 from cip.store.layout import Manifest, Results, RunFolder, RunStatus, now
 from cip.store.loading import load, loaded
 from cip.store.stored import copy_refinements, require_sources, stored_items
@@ -39,14 +42,16 @@ def score_responses(pipeline: Pipeline, results: Results, *, new: bool = False) 
     return _run(pipeline, results, "score", map(_with_answer, rows), None, new)
 
 
-def score_again(pipeline: Pipeline, source: Results, results: Results) -> Manifest:
-    """Score the replies of the last run in `source` as a new run. No target is called."""
+def score_again(
+    pipeline: Pipeline, source: Results, results: Results, run_id: str | None = None
+) -> Manifest:
+    """Score the replies of a run in `source`, by default the last, as a new run."""
     manifests = source.manifests()
     if not manifests:
         raise CipError(f"{source.place} has no runs/ folder, which scoring again needs.")
-    last = manifests[-1]
+    last = next((m for m in manifests if m.run_id == run_id), manifests[-1])
     # An unfinished rescoring holds only some of the replies, so its own source is taken again.
-    unfinished = last.rescored_from and last.status in ("running", "stopped")
+    unfinished = last.rescored_from and not last.finished
     original = next((m for m in manifests if unfinished and m.run_id == last.rescored_from), last)
     stored = source.run(original.run_id)
     require_sources(stored, original)
@@ -61,7 +66,7 @@ def score_again(pipeline: Pipeline, source: Results, results: Results) -> Manife
         resumable = (
             m
             for m in results.manifests()
-            if m.status in ("running", "stopped")
+            if not m.finished
             and (m.rescored_from, m.identity) == (fresh.rescored_from, fresh.identity)
         )
         manifest = next(resumable, fresh)
@@ -71,10 +76,7 @@ def score_again(pipeline: Pipeline, source: Results, results: Results) -> Manife
 
 
 def _with_answer(row: Row) -> Item:
-    given = row.response
-    if row.error or given is None:
-        return row, None
-    return row, Answer(Job(given.target, given.method, given.repeat), Reply(given.text))
+    return row, None if row.error or row.response is None else given_answer(row.response)
 
 
 def _run(
@@ -141,6 +143,8 @@ class _Command:
         manifest.input_read_whole |= scope.rows != limit
         manifest.status, manifest.finished_at, manifest.checks = "running", None, []
         self.run.write_manifest(manifest)
+        if intake.queue.records:
+            discard_derived(self.run)
         missing = intake.queue.scores
         log.info("Run %s: %d of %d scores to compute", manifest.run_id, missing, scope.scores)
         return scope
@@ -180,8 +184,11 @@ class _Command:
         with loaded(self.run.results) as connection:
             most_failed = self.pipeline.checks.max_failed_share
             manifest.checks = check_run(connection, manifest.run_id, scope, most_failed)
+            compared = compare_run(connection, manifest.run_id)
+            put_derived(connection, self.run, "comparison_rows", list(map(asdict, compared)))
             self._end("done" if all(c.passed for c in manifest.checks) else "checks_failed")
             put_manifest(connection, manifest)
+        write_report(self.run.results, manifest.run_id)
 
     def _end(self, status: RunStatus) -> None:
         self.manifest.status, self.manifest.finished_at = status, now()

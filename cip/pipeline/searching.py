@@ -28,7 +28,7 @@ def _warm_up(settings: SearchSettings) -> None:
 
 @ray.remote(num_cpus=0, max_concurrency=_MOST_AT_ONCE, max_restarts=-1, max_task_retries=1)
 class _SearchActor:
-    def __init__(self, settings: SearchSettings, run: RunFolder) -> None:
+    def __init__(self, settings: SearchSettings, run: RunFolder | None) -> None:
         def fetch(query: str, timeout_s: float) -> Search:
             return ray.get(_search.remote(settings, query, timeout_s))
 
@@ -39,7 +39,7 @@ class _SearchActor:
         else:
             # Starting workers and indexing a corpus must not count against a record's deadline.
             ray.get([_warm_up.remote(settings) for _ in range(settings.max_queries)])
-            store = Shelf(run.place / "searches", Search) if settings.store else None
+            store = Shelf(run.place / "searches", Search) if run and settings.store else None
             self._dispatcher = Dispatcher(settings, fetch, store)
 
     def ready(self) -> None: ...
@@ -48,7 +48,7 @@ class _SearchActor:
         return self._dispatcher.search(query)
 
 
-def start_dispatcher(settings: SearchSettings, run: RunFolder) -> Any:
+def start_dispatcher(settings: SearchSettings, run: RunFolder | None) -> Any:
     if not settings.enabled:
         return None
     actor: Any = _SearchActor

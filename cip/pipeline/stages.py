@@ -17,7 +17,7 @@ from cip.models.budget import Budget
 from cip.models.interface import Reply
 from cip.pipeline.actors import Stage
 from cip.pipeline.searching import searcher_for
-from cip.pipeline.work import Work
+from cip.pipeline.work import Work, judge
 from cip.score.scorer import Score, Scorer
 from cip.store.shelf import Shelf
 
@@ -113,15 +113,7 @@ class Judge(Stage):
 
     def process(self, work: Work) -> None:
         with self.turn or contextlib.nullcontext():
-            for answer in work.answers:
-                started = time.monotonic()
-                try:
-                    score = self._scorer.score(work.record, answer.reply, answer.findings)
-                except CipError:
-                    raise
-                except Exception as error:
-                    score = Score("error", f"scoring failed: {describe(error)}")
-                work.scores.append((score, time.monotonic() - started))
+            judge(work, self._scorer)
         self.wiring.monitor.count.remote(self.name, len(work.answers))
 
     def give_up(self, work: Work, reason: str) -> None:

@@ -29,7 +29,7 @@ _FILES = [("input", "path"), ("search", "path"), ("extractor", "adapter"), ("sco
 
 
 class Submission:
-    def __init__(self, pipeline: Pipeline, address: str, *, new: bool) -> None:
+    def __init__(self, pipeline: Pipeline, address: str, command: list[str]) -> None:
         self._address = address if "://" in address else f"http://{address}"
         self.job_id = f"cip-{uuid.uuid4().hex[:12]}"
         with TemporaryDirectory(prefix="cip-job-") as folder:
@@ -38,9 +38,7 @@ class Submission:
                 self._client = _client(self._address)
                 self._client.submit_job(
                     submission_id=self.job_id,
-                    entrypoint=shlex.join(
-                        ["python", "-m", "cip", "run", *arguments, *["--new"] * new]
-                    ),
+                    entrypoint=shlex.join(["python", "-m", "cip", *command, *arguments]),
                     runtime_env=runtime_env,
                 )
         log.info("Submitted %s", self.job_id)

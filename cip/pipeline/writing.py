@@ -46,19 +46,22 @@ class PartWriter:
     def close(self) -> None:
         with self._lock:
             self._flush()
-            self._flush()
+            self._await_write()
 
     def _flush(self) -> None:
         """One write at a time, so that a slow store holds the stream back."""
+        self._await_write()
+        if self._blocks:
+            self._writing = _write_parts.remote(self._wiring, *self._blocks)
+            self._blocks, self._flushed = [], time.monotonic()
+
+    def _await_write(self) -> None:
         writing, self._writing = self._writing, None
         try:
             if writing is not None:
                 ray.get(writing)
         except ray.exceptions.RayError as error:
             self._wiring.stop(error)
-        if self._blocks:
-            self._writing = _write_parts.remote(self._wiring, *self._blocks)
-            self._blocks, self._flushed = [], time.monotonic()
 
 
 @ray.remote(num_cpus=0)

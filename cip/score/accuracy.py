@@ -34,6 +34,15 @@ def accuracy(
     return any(gold and f" {' '.join(gold)} " in padded for gold in golds) or f1 >= _ENOUGH_F1, f1
 
 
+def same_answer(first: SplitResponse, second: SplitResponse, answers: Sequence[str] | None) -> bool:
+    """Both are right, both abstain, or neither is right and they share most of their words."""
+    rights = [accuracy(response, answers)[0] for response in (first, second)]
+    abstentions = [response.opens_by_abstaining for response in (first, second)]
+    if any(rights) or any(abstentions):
+        return all(rights) or all(abstentions)
+    return _f1(_normalise(first.answer), _normalise(second.answer)) >= _ENOUGH_F1
+
+
 def _normalise(text: str) -> list[str]:
     return re.sub(r"\b(?:a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
 

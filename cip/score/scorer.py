@@ -12,7 +12,7 @@ from cip.score.accuracy import accuracy
 from cip.score.claims.split import SplitResponse, split_response
 from cip.score.consistency import find_cycle
 from cip.score.density import informative_claims, response_tokens
-from cip.score.inspection import inspect
+from cip.score.inspection import Inspection, inspect
 from cip.score.language import foreign_language
 from cip.score.sources import Sources
 from cip.score.synonyms import SynonymFinder
@@ -25,6 +25,7 @@ _SLOTS = 5
 Status = Literal[
     "ok", "abstained", "no_claims", "empty", "cut_off", "filtered", "unjudged", "too_long", "error"
 ]
+_Entailments = dict[tuple[str, str], Entailment]  # by premise and hypothesis
 
 # A record's methods and targets share their context.
 _context_sources = lru_cache(maxsize=4)(Sources)
@@ -55,6 +56,19 @@ class Score:
     judged: list[JudgedClaim] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Case:
+    record: Record
+    reply: Reply
+    findings: Sequence[Finding] = ()  # the search results that were in the reply's prompt
+
+
+@dataclass(frozen=True)
+class _Inspected:
+    response: SplitResponse
+    inspections: list[Inspection]
+
+
 class Scorer:
     def __init__(self, settings: ScorerSettings) -> None:
         self._settings = settings
@@ -68,7 +82,21 @@ class Scorer:
         self._calibration = Calibration.load(adapter)
 
     def score(self, record: Record, reply: Reply, findings: Sequence[Finding] = ()) -> Score:
-        """`findings` are the search results that were in the reply's prompt."""
+        return self.score_all([Case(record, reply, findings)])[0]
+
+    def score_all(self, cases: Sequence[Case]) -> list[Score]:
+        """The claims of all the cases go through the entailment model together."""
+        found = list(map(self._inspect, cases))
+        inspections = [i for one in found if isinstance(one, _Inspected) for i in one.inspections]
+        entailments = self._entail([(i.premise, i.hypothesis) for i in inspections])
+        return [
+            self._conclude(case, one, entailments) if isinstance(one, _Inspected) else one
+            for case, one in zip(cases, found, strict=True)
+        ]
+
+    def _inspect(self, case: Case) -> _Inspected | Score:
+        """A score at once, where there is nothing to judge."""
+        record, reply, findings = case.record, case.reply, case.findings
         if reply.status in ("too_long", "error", "filtered"):
             return Score(reply.status, reply.error)
         if not reply.text.strip():
@@ -77,18 +105,23 @@ class Scorer:
             status: Status = "cut_off" if reply.status == "cut_off" else "empty"
             return Score(status, reply.error, claims=0, ac=0, ac_slot=0, correct=correct, f1=f1)
         response = split_response(reply.text, record.question)
-        correct, f1 = accuracy(response, record.answers)
         if language := self._foreign(record, response):
+            correct, f1 = accuracy(response, record.answers)
             reason = f"the text is in {language!r}, which is not in scorer.languages"
             return Score("unjudged", reason, correct=correct, f1=f1)
 
         sources = (
             Sources(record.context, findings) if findings else _context_sources(record.context)
         )
-        inspections = [inspect(claim, sources, record.question) for claim in response.claims]
-        entailments = self._entail([(i.premise, i.hypothesis) for i in inspections])
+        return _Inspected(response, [inspect(c, sources, record.question) for c in response.claims])
+
+    def _conclude(self, case: Case, inspected: _Inspected, entailments: _Entailments) -> Score:
+        record, reply = case.record, case.reply
+        response, inspections = inspected.response, inspected.inspections
+        correct, f1 = accuracy(response, record.answers)
         judged = [
-            judge(i, e, self._calibration) for i, e in zip(inspections, entailments, strict=True)
+            judge(i, entailments.get((i.premise, i.hypothesis)), self._calibration)
+            for i in inspections
         ]
         supported = [claim.verdict == "supported" for claim in judged]
         causal = [claim for claim in judged if claim.causal]
@@ -100,7 +133,7 @@ class Scorer:
         )
         support = self._calibration.support([c.probability for c in judged]) if judged else None
         if reply.status == "cut_off":
-            status = "cut_off"
+            status: Status = "cut_off"
         else:
             status = "ok" if judged else "abstained" if response.abstains else "no_claims"
         grounded = not cycle and all(claim.verdict == "supported" for claim in causal)
@@ -136,9 +169,8 @@ class Scorer:
         )
         return foreign_language(response.answer, known) or (start if middle else None)
 
-    def _entail(self, pairs: list[tuple[str, str]]) -> Sequence[Entailment | None]:
+    def _entail(self, pairs: list[tuple[str, str]]) -> _Entailments:
         if self._verifier is None:
-            return [None] * len(pairs)
+            return {}
         distinct = [pair for pair in dict.fromkeys(pairs) if pair[0]]
-        judged = dict(zip(distinct, self._verifier.judge(distinct), strict=True))
-        return [judged.get(pair) for pair in pairs]
+        return dict(zip(distinct, self._verifier.judge(distinct), strict=True))

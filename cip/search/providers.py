@@ -11,8 +11,8 @@ from cip.search.web.providers import default_requests_per_minute, web_provider
 def open_provider(settings: SearchSettings) -> Provider:
     """Cached, so that a worker indexes a corpus once and not for each query."""
     if settings.provider == "corpus" and settings.path:
-        from cip.corpus.pages import read_pages
         from cip.search.corpus import CorpusProvider
+        from cip.search.pages import read_pages
 
         return CorpusProvider(read_pages(settings.path), settings.results)
     return web_provider(settings)

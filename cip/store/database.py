@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
@@ -53,9 +54,9 @@ def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connect
                     shutil.copyfile(path, draft)
                 _attach(connection, draft, _WRITABLE)
             connection.begin()
-            if not connection.execute("SHOW TABLES").fetchall():
-                create_tables(connection)
-            _require_known_format(connection, results)
+            if connection.execute("SHOW TABLES").fetchall():
+                _require_known_format(connection, results)
+            create_tables(connection)
             yield connection, scratch
             connection.commit()
             connection.execute("CHECKPOINT results; USE memory; DETACH results")
@@ -83,7 +84,14 @@ def attach_for_reading(connection: Connection, results: Results) -> None:
 
 
 def create_tables(connection: Connection) -> None:
-    connection.execute((SCHEMAS / "results.sql").read_text())
+    for name in ("results.sql", "views.sql"):
+        connection.execute((SCHEMAS / name).read_text())
+
+
+def rows_of(connection: Connection, query: str, parameters: object = None) -> list[dict[str, Any]]:
+    cursor = connection.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def literal(text: str) -> str:

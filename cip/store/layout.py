@@ -23,6 +23,12 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def place_at(location: str) -> Place:
+    if is_s3(location):
+        return S3Place(f"s3://{open_location(location)[1]}")  # proves access, or says what is wrong
+    return DiskPlace(local_path(location))
+
+
 class Check(BaseModel):
     name: str
     passed: bool
@@ -43,6 +49,10 @@ class Manifest(BaseModel):
     rescored_from: str | None = None
     checks: list[Check] = []
 
+    @property
+    def finished(self) -> bool:
+        return self.status in ("done", "checks_failed")
+
 
 @dataclass(frozen=True)
 class Results:
@@ -50,14 +60,16 @@ class Results:
 
     @staticmethod
     def at(location: str) -> "Results":
-        if is_s3(location):
-            path = open_location(location)[1]  # proves access, or says what is wrong
-            return Results(S3Place(f"s3://{path}".removesuffix(f"/{_DATABASE}")))
-        return Results(DiskPlace(local_path(location).removesuffix(f"/{_DATABASE}")))
+        place = place_at(location)
+        return Results(type(place)(place.address.removesuffix(f"/{_DATABASE}")))
 
     @property
     def database(self) -> Place:
         return self.place / _DATABASE
+
+    @property
+    def report(self) -> Place:
+        return self.place / "report.html"
 
     @property
     def extractions(self) -> Place:

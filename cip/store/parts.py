@@ -41,6 +41,7 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
     "records": [
         *_fields(_TEXT, "record_id place question context_hash status error metadata"),
         ("position", pa.int64()),
+        *_fields(_INT, "context_chars evidence_passages"),
         *_fields(pa.list_(_TEXT), "answers evidence"),
     ],
     "refinements": [
@@ -48,7 +49,7 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
         *_fields(_INT, "evidence_chars sentences_read"),
         *_fields(_INT, "malformed empty cut_off unanchored doubtful failed"),
         ("exogenous", pa.list_(_TEXT)),
-        ("seconds", _REAL),
+        *_fields(_REAL, "seconds gold_kept"),
         ("evidence", _many(*_OFFSETS)),
         (
             "edges",
@@ -98,15 +99,22 @@ def context_files(results: Results) -> list[Place]:
     return _parquet_files(results.place / "contexts")
 
 
+def part_schema(kind: Kind) -> pa.Schema:
+    return pa.schema(_SCHEMAS[kind])
+
+
 def write_part(run: RunFolder, kind: Kind, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
-        schema = pa.schema(_SCHEMAS[kind], metadata={"cip_format": str(FORMAT)})
-        name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet"
-        write_table(part_folder(run, kind) / name, pa.Table.from_pylist(rows, schema))
+        add_part(part_folder(run, kind), pa.Table.from_pylist(rows, part_schema(kind)))
+
+
+def add_part(folder: Place, table: pa.Table) -> None:
+    write_table(folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet", table)
 
 
 def write_table(file: Place, table: pa.Table) -> None:
     buffer = pa.BufferOutputStream()
+    table = table.replace_schema_metadata({"cip_format": str(FORMAT)})
     pq.write_table(table, buffer, compression="zstd")
     file.write(buffer.getvalue().to_pybytes())
 

@@ -9,19 +9,25 @@ import pyarrow.compute as pc
 from cip.errors import CipError
 from cip.extract.results import Extraction
 from cip.extract.version import extraction_key
+from cip.store.baseline import read_baseline
 from cip.store.layout import Manifest, Results, now
 from cip.store.loading import load
-from cip.store.parts import context_files, read_columns, read_part, write_part
+from cip.store.parts import add_part, context_files, read_columns, read_part
 from cip.store.shelf import Shelf
 
 
 def old_runs(results: Results, keep: int, older_than_days: float) -> list[Manifest]:
-    """Those that are both beyond the newest `keep` and older than that."""
+    """Those that are both beyond the newest `keep` and older than that. Never a baseline."""
     manifests = results.manifests()
     if not manifests:
         raise CipError(f"{results.place} holds no runs/. Give the --output folder of a run.")
     latest_start = now() - timedelta(days=older_than_days)
-    return [m for m in manifests[: max(len(manifests) - keep, 0)] if m.started_at <= latest_start]
+    baseline = read_baseline(results)
+    return [
+        manifest
+        for manifest in manifests[: max(len(manifests) - keep, 0)]
+        if manifest.started_at <= latest_start and manifest.run_id != baseline
+    ]
 
 
 def prune(results: Results, runs: Sequence[Manifest]) -> None:
@@ -46,8 +52,8 @@ def prune(results: Results, runs: Sequence[Manifest]) -> None:
     for file in context_files(results):
         wanted = pc.is_in(read_part(file, ["context_hash"])["context_hash"], used)
         if not pc.all(wanted).as_py():
-            rest = read_part(file).filter(wanted).to_pylist()
-            write_part(results.run(next(iter(kept), "")), "contexts", rest)
+            if rest := read_part(file).filter(wanted):
+                add_part(results.place / "contexts", rest)
             file.remove()
     # Deleted rows would stay in the file's free blocks, so it is built anew.
     load(results, afresh=True)

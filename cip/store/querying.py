@@ -32,6 +32,15 @@ def reading(results: Results) -> Iterator[Connection]:
         yield connection
 
 
+def chosen_run(connection: Connection, run_id: str | None) -> str:
+    """The run with this id, or the newest."""
+    runs = connection.execute("SELECT run_id FROM runs ORDER BY started_at, run_id").fetchall()
+    known = [name for (name,) in runs]
+    if run_id in known or (known and run_id is None):
+        return run_id or known[-1]
+    raise CipError(f"There is no run {run_id!r}. The newest are: {', '.join(known[-5:])}.")
+
+
 def _overlay(
     connection: Connection, results: Results, unloaded: Sequence[Manifest], scratch: Path
 ) -> None:

@@ -9,6 +9,7 @@ from cip.answer.answerer import Answer, Job
 from cip.extract.results import Refinement
 from cip.models.interface import Reply
 from cip.records import Record, Row, digest
+from cip.score.gold import gold_kept, gold_passages
 from cip.score.scorer import Score
 from cip.search.results import Finding, Hit, Search
 from cip.text.spans import Span
@@ -27,6 +28,8 @@ def record_row(row: Row, position: int) -> PartRow:
         "place": row.place,
         "question": record.question,
         "context_hash": digest(record.context),
+        "context_chars": len(record.context),
+        "evidence_passages": gold_passages(record),
         "answers": record.answers,
         "evidence": record.evidence,
         "status": "rejected" if row.error else "ok",
@@ -46,6 +49,7 @@ def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool
         "failed": faults.get("error", 0) + faults.get("too_long", 0),
         "exogenous": [need.node for need in extraction.needs],
         "seconds": extraction.seconds,
+        "gold_kept": gold_kept(record, extraction.evidence),
         "evidence": [{"start_char": start, "end_char": end} for start, end in extraction.evidence],
         "edges": [
             asdict(edge) for edge in (refinement if keep_results else extraction).graph.edges

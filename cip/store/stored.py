@@ -19,6 +19,10 @@ ORDER BY r.position, a.target, a.method, a.repeat
 """
 
 
+class SourcesGoneError(CipError):
+    """A run was stored without what scoring it again would need."""
+
+
 def require_sources(run: RunFolder, manifest: Manifest) -> None:
     if not part_files(run, "answers"):
         raise CipError(f"The run in {run.place} has no responses yet. Finish it first.")
@@ -28,7 +32,7 @@ def require_sources(run: RunFolder, manifest: Manifest) -> None:
         ("search.store", settings["search"]["store"]),
     ):
         if not kept:
-            raise CipError(
+            raise SourcesGoneError(
                 f"The run {manifest.run_id} had {name} off, so the sources of its responses "
                 "are gone and it cannot be scored again. Run it with that setting on."
             )

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from cip.store.database import Connection, literal
+from cip.store.derived import DERIVED_TABLES, derived_rows
 from cip.store.layout import Manifest, RunFolder
 from cip.store.parts import Kind, part_files
 from cip.store.places import Place
 
 RUN_TABLES = (
     "runs", "record_rows", "extractions", "evidence", "edges", "flags", "searches", "scores",
-    "claims", "prompt_pieces", "checks",
+    "claims", "prompt_pieces", "checks", *DERIVED_TABLES,
 )  # fmt: skip
 _SCORE_KEY = "record_id, target, method, repeat"
 _KEYS: dict[Kind, str] = {
@@ -75,6 +76,7 @@ def run_rows(run: RunFolder, scratch: Path) -> Iterator[tuple[str, str]]:
             part = f"WITH part AS ({part_rows(kind, files, scratch)})"
             for table, rows in fills:
                 yield table, f"{part} SELECT {literal(run.place.name)} AS run_id, * FROM ({rows})"
+    yield from derived_rows(run, scratch)
 
 
 def put_manifest(connection: Connection, manifest: Manifest) -> None:

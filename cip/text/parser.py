@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cip.errors import CipError
-from cip.models.cache import cached_folder
+from cip.models.cache import cache_dir, cached_folder
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 PARSER = "en_core_web_sm"
 PARSER_VERSION = "3.8.0"
+PARSER_FOLDER = f"{PARSER}-{PARSER_VERSION}"
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -26,8 +27,15 @@ def locate_parser() -> str:
     """An installed copy if there is one, else conda-forge's: the model is not on PyPI."""
     if importlib.util.find_spec(PARSER):
         return PARSER
-    folder = cached_folder(f"{PARSER}-{PARSER_VERSION}", _download)
-    return str(next(folder.glob(f"site-packages/{PARSER}/{PARSER}-*")))
+    return str(next(fetched_parser().glob(f"site-packages/{PARSER}/{PARSER}-*")))
+
+
+def fetched_parser() -> Path:
+    return cached_folder(PARSER_FOLDER, _download)
+
+
+def parser_is_here() -> bool:
+    return bool(importlib.util.find_spec(PARSER)) or (cache_dir() / PARSER_FOLDER).exists()
 
 
 @lru_cache(maxsize=1024)

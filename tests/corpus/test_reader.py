@@ -5,10 +5,10 @@ import pytest
 
 from cip.config import InputSettings
 from cip.corpus import limits
-from cip.corpus.pages import read_pages
 from cip.corpus.reader import read_rows
 from cip.errors import CipError
 from cip.records import GivenResponse, Record, digest
+from cip.search.pages import read_pages
 from cip.search.results import Hit
 
 ROW = {"question": "Why?", "context": "Rain."}

@@ -47,7 +47,7 @@ def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeyp
         monkeypatch.setenv("RAY_AUTH_TOKEN", cluster.token)
 
         # This names another folder in each process, so it is truly not shared.
-        entry = [sys.executable, ENTRY, pipeline, "--output", "/proc/self/cwd/out"]
+        entry = [sys.executable, ENTRY, "run", pipeline, "--output", "/proc/self/cwd/out"]
         inside = cluster.environment | {"RAY_ADDRESS": cluster.address}
         unshared = subprocess.run(entry, env=inside, cwd=tmp_path, capture_output=True, text=True)
         assert unshared.returncode == 2, unshared.stderr

@@ -5,6 +5,7 @@ from cip.models.interface import Reply
 from cip.records import Record, Row
 from cip.score.scorer import Score
 from cip.store.layout import Manifest, now
+from cip.store.loading import load
 from cip.store.parts import write_part
 from cip.store.rows import answer_row, record_row
 
@@ -30,4 +31,23 @@ def add_run(results, contexts=("First text.", "Second text."), *, finished=True)
     write_part(run, "inputs", [{"position": 0, "digest": ""}])
     for record in records:
         add_score(run, record)
+    return run
+
+
+def add_scores(results, scores, records=None, **manifest):
+    """A finished, loaded run. Each score is a mapping of what differs from a good one."""
+    manifest = Manifest(kind="run", status="done", finished_at=now(), **manifest)
+    run = results.run(manifest.run_id)
+    run.write_manifest(manifest)
+    ids = dict.fromkeys(score["record_id"] for score in scores)
+    records = records or [Record(name, f"Why {name}?", "A text.") for name in ids]
+    rows = [record_row(Row("here", record), n) for n, record in enumerate(records)]
+    contexts = zip(rows, records, strict=True)
+    write_part(run, "contexts", [row | {"context": record.context} for row, record in contexts])
+    write_part(run, "records", rows)
+    write_part(run, "inputs", [{"position": 0, "digest": ""}])
+    answer = Answer(Job("t", "direct", 0), Reply("It's fine."), "Why?")
+    good = answer_row(records[0], answer, Score(**GOOD), 0.1, keep_results=True)
+    write_part(run, "answers", [good | score for score in scores])
+    load(results)
     return run

@@ -4,6 +4,7 @@ import logging
 import random
 import threading
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NoReturn
 
 from cip.config import TargetSettings
@@ -12,6 +13,7 @@ from cip.models.hosted.faults import Fault
 from cip.models.hosted.gate import Gate
 from cip.models.hosted.presets import find_endpoint
 from cip.models.hosted.redaction import redactor_for
+from cip.models.hosted.relay import Relay
 from cip.models.hosted.responses import Response
 from cip.models.hosted.transport import Transport
 
@@ -28,7 +30,7 @@ class Caller:
 
     def __init__(self, settings: TargetSettings, budget: Budget, user: str) -> None:
         self._settings, self._user = settings, user
-        self._halt = budget.halt
+        self._halt, self._budgeted = budget.halt, budget.limit_usd is not None
         self._endpoint = find_endpoint(settings, user)
         self._redact = redactor_for(self._endpoint.secrets)
         self._transport = Transport(self._endpoint, settings.timeout_s)
@@ -63,6 +65,11 @@ class Caller:
                 return self._failed(replace(result, detail=result.detail + tries))
             retries += 1
             self._halt.sleep(backoff_s)
+
+    @cached_property
+    def relay(self) -> Relay:
+        """For requests that others wrote, under the same limits."""
+        return Relay(self._settings, self._endpoint, self._gate, budgeted=self._budgeted)
 
     def cost_usd(self, response: Response) -> float | None:
         price = self._settings.price

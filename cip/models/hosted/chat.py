@@ -8,6 +8,7 @@ from cip.errors import CipError
 from cip.models.budget import Budget
 from cip.models.hosted.caller import Caller
 from cip.models.hosted.faults import Fault
+from cip.models.hosted.relay import Relay
 from cip.models.hosted.responses import Response
 from cip.models.hosted.truncation import was_truncated
 from cip.models.interface import Message, Reply, ReplyStatus
@@ -27,6 +28,10 @@ class HostedChat:
             raise CipError(f"A budget needs a `price` on the target {settings.name!r}.")
         self._caller = Caller(settings, self._budget, f"the target {settings.name!r}")
         estimate_tokens([{"role": "user", "content": ""}], settings)  # a bad tokenizer fails now
+
+    @property
+    def relay(self) -> Relay:
+        return self._caller.relay
 
     def chat(self, messages: Sequence[Message], *, repeat: int = 0) -> Reply:
         self._budget.halt.check()

@@ -36,8 +36,14 @@ class LocalChat:
         cache = uncopied_cache(self._model, self._window)
         self._decoder = None if cache is None else Decoder(self._model, cache)
 
-    def chat(self, messages: Sequence[Message], *, repeat: int = 0) -> Reply:
-        settings = self._settings
+    def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        repeat: int = 0,
+        sampling: TargetSettings | None = None,
+    ) -> Reply:
+        settings = sampling or self._settings
         prompt = encode_chat(self._tokenizer, messages)
         if len(prompt) + settings.max_output_tokens > self._window:
             reason = (
@@ -48,7 +54,7 @@ class LocalChat:
         with self._turn:
             started = time.monotonic()
             spared = self._decoder.read(prompt) if self._decoder else 0.0
-            written = self._generate(prompt, repeat)
+            written = self._generate(prompt, settings, repeat)
             # Methods are compared by their time, so none gains from coming after another.
             seconds = time.monotonic() - started + spared
         stopped = written[-1] in self._ends
@@ -65,10 +71,9 @@ class LocalChat:
             seconds=seconds,
         )
 
-    def _generate(self, prompt: list[int], repeat: int) -> list[int]:
+    def _generate(self, prompt: list[int], settings: TargetSettings, repeat: int) -> list[int]:
         import torch
 
-        settings = self._settings
         if settings.seed is not None:
             torch.manual_seed(settings.seed + repeat)
         temperature = settings.temperature

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from cip.config import TargetSettings
 from cip.errors import CipError
+from cip.models.batcher import Batcher
 from cip.models.chat_format import encode_chat
 from cip.models.interface import Message, Reply, ReplyStatus
 from cip.models.loading import load_tokenizer
-from cip.models.vllm_engine.batcher import Batcher
 from cip.models.vllm_engine.engine import Engine, Request, require_vllm
 
 _VLLM_TEMPERATURE = 1.0
@@ -25,8 +25,14 @@ class VllmChat:
         self._engine = Engine(settings.model, settings.vllm, context_tokens=settings.context_tokens)
         self._batcher = Batcher(self._engine.generate)
 
-    def chat(self, messages: Sequence[Message], *, repeat: int = 0) -> Reply:
-        settings = self._settings
+    def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        repeat: int = 0,
+        sampling: TargetSettings | None = None,
+    ) -> Reply:
+        settings = sampling or self._settings
         try:
             ids = encode_chat(self._tokenizer, messages)
         except (CipError, TypeError, ValueError) as error:  # the last two: text that isn't Unicode

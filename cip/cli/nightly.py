@@ -1,0 +1,47 @@
+"""`cip nightly`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cip.cli.options import OutputOption, SetOption, configure
+from cip.errors import CipError
+
+
+def nightly(
+    pipeline_file: Annotated[Path, typer.Argument(metavar="PIPELINE", help="A YAML file.")],
+    output: OutputOption = None,
+    promote: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="Only make this run, or `latest`, the baseline."),
+    ] = None,
+    overrides: SetOption = None,
+) -> None:
+    """Start a new run or resume an unfinished one, and judge it against the baseline.
+
+    Writes report.html and junit.xml. Exits 1 on a failed check, a missed threshold or a regression.
+
+    Example: cip nightly pipelines/nightly.yaml
+    """
+    from cip.cli.summary import print_summary
+    from cip.nightly import night
+    from cip.store.layout import Results
+
+    pipeline = configure(pipeline_file, overrides, {"output": output})
+    if not pipeline.output:
+        raise CipError(f"{pipeline_file} names no output. Add `output:` to it, or give --output.")
+    results = Results.at(pipeline.output)
+    if promote:
+        print(f"The baseline is now {night.promote(results, promote)}.")
+        return
+    outcome = night.run_night(pipeline, results)
+    print_summary(results, outcome.manifest)
+    failed = [gate for gate in outcome.gates if gate.passed is False]
+    for gate in failed:
+        print(f"Failed {gate.kind}: {gate.title}: {gate.detail}", file=sys.stderr)
+    against = f"against {outcome.baseline}" if outcome.baseline else "as the first run"
+    print(f"The gate {'failed' if failed else 'passed'} {against}.")
+    if failed:
+        raise typer.Exit(1)

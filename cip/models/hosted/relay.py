@@ -1,0 +1,142 @@
+"""Pass a caller's own request on to a hosted target, within the target's limits and the budget."""
+
+import json
+from collections.abc import Generator, Iterator, Mapping
+from typing import Any
+
+from cip.config import TargetSettings
+from cip.models.hosted.faults import read_fault
+from cip.models.hosted.gate import Gate
+from cip.models.hosted.presets import Endpoint
+from cip.models.hosted.redaction import redactor_for
+from cip.models.hosted.responses import read_response
+from cip.models.interface import Message
+from cip.models.tokens import estimate_tokens, most_tokens
+
+Body = dict[str, Any]
+_LENGTHS = ("max_completion_tokens", "max_tokens")
+
+
+class RelayError(Exception):
+    """`error` is the object that OpenAI's protocol sends under that name."""
+
+    def __init__(self, status: int, error: Body, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(error["message"])
+        self.status, self.error, self.headers = status, error, dict(headers or {})
+
+
+class Relay:
+    """Nothing is tried again: the caller's own client does that."""
+
+    def __init__(
+        self, settings: TargetSettings, endpoint: Endpoint, gate: Gate, *, budgeted: bool
+    ) -> None:
+        import httpx2
+
+        self._settings, self._endpoint, self._gate = settings, endpoint, gate
+        self._budgeted = budgeted
+        self._redact = redactor_for(endpoint.secrets)
+        key = {"Authorization": endpoint.authorization} if endpoint.authorization else {}
+        self._client = httpx2.Client(
+            headers=key | {"Content-Type": "application/json"},
+            params=endpoint.query,
+            timeout=settings.timeout_s,
+            limits=httpx2.Limits(max_connections=settings.concurrency),
+        )
+
+    def send(self, request: Body) -> Generator[Body, None, None]:
+        """The reply, or each chunk of a streamed one. Closing the iterator ends the call."""
+        import httpx2
+
+        request, tokens, worst_usd = self._bounded(request | {"model": self._settings.model})
+        self._gate.enter(tokens, worst_usd)
+        cost_usd, answered = worst_usd, False
+        try:
+            url, content = f"{self._endpoint.url}/chat/completions", json.dumps(request)
+            with self._client.stream("POST", url, content=content) as reply:
+                if not reply.is_success:
+                    cost_usd = 0
+                    raise self._refusal(reply)
+                for text in (
+                    _events(reply.iter_bytes()) if request.get("stream") else [reply.read()]
+                ):
+                    body = self._parsed(text)
+                    cost_usd = self._cost(body) or cost_usd
+                    answered = True
+                    yield body
+            if not answered:
+                raise _failure(502, "the target's reply is not a stream of OpenAI's events")
+        except httpx2.HTTPError as error:
+            if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                cost_usd = 0
+            status = 504 if isinstance(error, httpx2.TimeoutException) else 502
+            raise _failure(status, f"the target did not answer ({type(error).__name__})") from None
+        finally:
+            self._gate.leave(worst_usd, cost_usd, answered=answered)
+
+    def _bounded(self, request: Body) -> tuple[Body, int, float]:
+        """With the most tokens and dollars that it can take. A budget needs a limit on length."""
+        settings = self._settings
+        asked = next((request[n] for n in _LENGTHS if isinstance(request.get(n), int)), None)
+        if asked is None and self._budgeted:
+            request = request | {self._endpoint.preset.length_parameter: settings.max_output_tokens}
+        choices = request["n"] if isinstance(request.get("n"), int) else 1
+        output = max(asked or settings.max_output_tokens, 1) * max(choices, 1)
+        whole: list[Message] = [{"role": "user", "content": json.dumps(request)}]
+        tokens = estimate_tokens(whole, settings) + output if settings.tokens_per_minute else 0
+        return (
+            request,
+            tokens,
+            settings.price.of(most_tokens(whole), output) if settings.price else 0,
+        )
+
+    def _cost(self, body: Body) -> float | None:
+        price, read = self._settings.price, read_response(body, 0)
+        if price and read and read.input_tokens and read.output_tokens is not None:
+            return price.of(read.input_tokens, read.output_tokens)
+        return None
+
+    def _parsed(self, text: bytes) -> Body:
+        body = _json(self._redact.answer(text.decode(errors="replace")))
+        if isinstance(body, dict) and body.get("error"):
+            raise RelayError(502, self._error(body, read_fault(502, {}, body, ()).detail))
+        if not isinstance(body, dict):
+            raise _failure(502, "the target's reply is not in OpenAI's format")
+        return body
+
+    def _refusal(self, reply: Any) -> RelayError:
+        body = _json(reply.read().decode(errors="replace"))
+        fault = read_fault(reply.status_code, reply.headers, body, ())
+        wait = {name: value for name, value in reply.headers.items() if "retry-after" in name}
+        status = reply.status_code if reply.status_code >= 400 else 502
+        return RelayError(status, self._error(body, fault.detail), wait)
+
+    def _error(self, body: object, detail: str) -> Body:
+        given = body.get("error") if isinstance(body, dict) else None
+        told = given if isinstance(given, dict) and isinstance(given.get("message"), str) else {}
+        error = _failure(502, detail[:1000]).error
+        error |= {key: value for key, value in told.items() if key in error}
+        return {k: self._redact.error(v) if isinstance(v, str) else v for k, v in error.items()}
+
+
+def _failure(status: int, message: str) -> RelayError:
+    return RelayError(
+        status, {"message": message, "type": "api_error", "param": None, "code": None}
+    )
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _events(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Split as bytes: a text's own line separators may stand unescaped inside an event."""
+    rest = b""
+    for piece in pieces:
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
+                yield data

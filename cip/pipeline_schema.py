@@ -1,0 +1,14 @@
+"""The JSON Schema of a pipeline file, for editors. schemas/ has a copy, which a test keeps true."""
+
+import json
+
+from cip.config import Pipeline
+
+
+def pipeline_schema() -> str:
+    schema = Pipeline.model_json_schema()
+    settings = schema["properties"]
+    for name in ("input", "methods"):  # these have a short form
+        settings[name] = {"anyOf": [settings[name], {"type": "string"}]}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | schema, indent=1) + "\n"

@@ -1,0 +1,81 @@
+"""Lay a record's graph out from causes on the left to effects on the right."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+
+from cip.graph import Edge
+
+NODE_WIDTH, NODE_HEIGHT = 190, 44
+_GAP_X, _GAP_Y = 110, 12
+_MOST_EDGES = 12
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    x: int
+    y: int
+
+    @property
+    def lines(self) -> list[str]:
+        return textwrap.wrap(self.name, 29, max_lines=2, placeholder="…")
+
+
+@dataclass(frozen=True)
+class Arrow:
+    edge: Edge
+    path: str
+    x: float  # of its label
+    y: float
+
+    @property
+    def label(self) -> str:
+        return self.edge.relation if len(self.edge.relation) < 19 else f"{self.edge.relation[:17]}…"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    boxes: list[Box]
+    arrows: list[Arrow]
+    width: int
+    height: int
+    left_out: int
+
+
+def draw(edges: Sequence[Edge]) -> Drawing:
+    """The causal edges first, then the strongest. Each connected part gets its own rows."""
+    shown = sorted(edges, key=lambda edge: (edge.type != "causal", -edge.strength))[:_MOST_EDGES]
+    graph, forward = nx.DiGraph(), nx.DiGraph()
+    for edge in shown:
+        graph.add_edge(edge.source, edge.target)
+        forward.add_nodes_from([edge.source, edge.target])
+        if not nx.has_path(forward, edge.target, edge.source):
+            forward.add_edge(edge.source, edge.target)
+    layers = list(nx.topological_generations(forward))
+    boxes: dict[str, Box] = {}
+    top = 1
+    for part in nx.weakly_connected_components(graph):
+        columns = [[name for name in layer if name in part] for layer in layers]
+        rows = max(map(len, columns))
+        for depth, names in enumerate(columns):
+            for row, name in enumerate(names):
+                y = top + (2 * row + rows - len(names)) * (NODE_HEIGHT + _GAP_Y) // 2
+                boxes[name] = Box(name, 1 + depth * (NODE_WIDTH + _GAP_X), y)
+        top += rows * (NODE_HEIGHT + _GAP_Y)
+    distinct = {(edge.source, edge.target): edge for edge in reversed(shown)}.values()
+    arrows = [_arrow(edge, boxes[edge.source], boxes[edge.target]) for edge in distinct]
+    width = len(layers) * (NODE_WIDTH + _GAP_X) - _GAP_X + 2
+    return Drawing(list(boxes.values()), arrows, width, top, len(edges) - len(arrows))
+
+
+def _arrow(edge: Edge, source: Box, target: Box) -> Arrow:
+    onward = target.x > source.x
+    start, end = source.x + NODE_WIDTH * onward, target.x + NODE_WIDTH * (not onward)
+    # An edge that closes a loop runs lower, clear of the one that it returns along.
+    y1, y2 = (box.y + NODE_HEIGHT * (0.5 if onward else 0.9) for box in (source, target))
+    middle = (start + end) / 2
+    path = f"M{start},{y1} C{middle},{y1} {middle},{y2} {end},{y2}"
+    return Arrow(edge, path, middle, (y1 + y2) / 2 - 5)

@@ -1,0 +1,122 @@
+"""A run's numbers as the report's panels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from cip.evaluate import statistics
+from cip.evaluate.metrics import METRICS, Arm, known, method_order
+from cip.report import charts
+from cip.store.database import Connection, rows_of
+
+_TREND_RUNS = 60
+_SHARES = ("accuracy", "ar", "ccs", "abstention", "errors")
+QUALITY = {
+    "accuracy": "Right answers, where gold is given",
+    "ar": "Share of claims that the sources support",
+    "abstention": "Said “not in the sources”",
+    "unsupported": "In one response",
+    "ccs": "No cycle, among responses with a causal claim",
+    "eid": "Supported, relevant claims in 100 tokens",
+}
+SPENDING = {
+    "input_tokens": "In one prompt",
+    "seconds": "From record to answer, extraction included",
+    "cost_usd": "For one response",
+}
+_DIMENSIONS = {
+    "accuracy": "Right answers",
+    "causal_consistency": "No cycle, among responses with a causal claim",
+    "long_text": "Right answers on contexts from 32,000 characters",
+    "information_density": "Supported, relevant claims in 100 tokens",
+    "multi_document": "Right answers where the evidence spans passages",
+    "logical_consistency": "No contradicted claim and no cycle",
+}
+_TRENDS = f"""
+WITH shown AS (
+    SELECT run_id, started_at FROM runs
+    WHERE started_at <= (SELECT started_at FROM runs WHERE run_id = $run)
+      AND (run_id = $run OR rescored_from IS NULL AND status IN ('done', 'checks_failed'))
+    ORDER BY started_at DESC LIMIT {_TREND_RUNS}
+)
+SELECT started_at::VARCHAR AS run, target, method, avg(COLUMNS({list(QUALITY)}))
+FROM record_means JOIN shown USING (run_id) GROUP BY ALL ORDER BY ALL
+"""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    caption: str
+    chart: Markup | None  # None when no record has the metric
+
+
+def metric_panels(arms: Sequence[Arm], captions: dict[str, str], *, bars: bool) -> list[Panel]:
+    panels = []
+    for name, caption in captions.items():
+        metric, rows = METRICS[name], []
+        for arm in arms:
+            values = known(arm.values[name])
+            low, high = (None if bars else statistics.interval(values)) or (None, None)
+            row = _line(arms, arm, statistics.mean(values), metric.style, len(values))
+            rows.append(row | {"low": low, "high": high})
+        top = 1 if name in _SHARES else None
+        panels.append(_panel(metric.label, caption, rows, metric.style, top, bars=bars))
+    return panels
+
+
+def dimension_panels(connection: Connection, run_id: str, arms: Sequence[Arm]) -> list[Panel]:
+    found = rows_of(connection, "FROM run_dimensions WHERE run_id = ?", [run_id])
+    by_key = {(row["dimension"], row["target"], row["method"]): row for row in found}
+    panels = []
+    for name, caption in _DIMENSIONS.items():
+        style, top = (".2f", None) if name == "information_density" else (".0%", 1)
+        cells = [(arm, by_key[name, arm.target, arm.method]) for arm in arms]
+        rows = [_line(arms, arm, cell["value"], style, cell["n"]) for arm, cell in cells]
+        panels.append(_panel(name.replace("_", " "), caption, rows, style, top, bars=True))
+    return panels
+
+
+def ar_against_ccs(arms: Sequence[Arm]) -> Markup | None:
+    rows = [
+        {"target": arm.target, "method": arm.method}
+        | {name: statistics.mean(known(arm.values[name])) for name in ("ar", "ccs")}
+        for arm in arms
+    ]
+    drawn = [row for row in rows if None not in row.values()]
+    return charts.ar_against_ccs(drawn) if drawn else None
+
+
+def trend_panels(connection: Connection, run_id: str) -> list[Panel]:
+    """None for a first run."""
+    runs = rows_of(connection, _TRENDS, {"run": run_id})
+    runs.sort(key=lambda row: method_order(row["method"]))
+    panels = []
+    for name in QUALITY:
+        keys = ("run", "target", "method")
+        rows = [{k: r[k] for k in keys} | {"value": r[name]} for r in runs if r[name] is not None]
+        if len({row["run"] for row in rows}) > 1:
+            chart = charts.trend(rows, _axis_style(METRICS[name].style))
+            panels.append(Panel(METRICS[name].label, QUALITY[name], chart))
+    return panels
+
+
+def _line(arms: Sequence[Arm], arm: Arm, value: float | None, style: str, n: int) -> charts.Row:
+    names = [arm.target] * (len({a.target for a in arms}) > 1) + [arm.method]
+    text = "no data" if value is None else f"{value:{style}}  (n={n:,})"
+    return {"label": " · ".join(names), "method": arm.method, "value": value, "text": text}
+
+
+def _panel(
+    title: str, caption: str, rows: list[charts.Row], style: str, top: float | None, *, bars: bool
+) -> Panel:
+    values = [row["value"] for row in rows if row["value"] is not None]
+    if not values:
+        return Panel(title, caption, None)
+    top = top if any(values) else 1
+    return Panel(title, caption, charts.estimates(rows, _axis_style(style), top=top, bars=bars))
+
+
+def _axis_style(style: str) -> str:
+    return ".0%" if "%" in style else ",~r"

@@ -1,0 +1,120 @@
+"""The HTTP routes, as an ASGI application that knows nothing of Ray."""
+
+import json
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from cip import __version__
+from cip.api import engine
+from cip.api.arguments import record_of
+from cip.api.results import Answer, Refined, Score
+from cip.api.stages import Stages
+from cip.config import Method, Pipeline
+from cip.errors import CipError
+from cip.models.hosted.relay import Body
+from cip.serve.errors import error_response
+from cip.serve.events import EventStream
+from cip.serve.guard import Guard, is_loopback
+from cip.serve.metrics import Metrics
+from cip.serve.proxy import Chat, ChatRequest
+
+
+class RefineRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    question: str
+    context: str | list[str | dict[str, str]] = Field(description="Text, texts or {title, text}.")
+
+
+class _GradedRequest(RefineRequest):
+    answers: list[str] | None = Field(None, description="Gold answers, for `correct` and `f1`.")
+
+
+class AnswerRequest(_GradedRequest):
+    target: str | None = Field(None, description="The first, if left out.")
+    method: Method = "cip-focused"
+
+
+class ScoreRequest(_GradedRequest):
+    response: str
+
+
+def callers_key(pipeline: Pipeline, host: str) -> str | None:
+    name = pipeline.serve.api_key_env
+    key = os.environ.get(name, "").strip()
+    if not key and not is_loopback(host):
+        raise CipError(f"Others can reach {host}, so the server needs a key. Put one in {name}.")
+    return key or None
+
+
+def create_app(pipeline: Pipeline, host: str) -> FastAPI:
+    key, metrics = callers_key(pipeline, host), Metrics()
+    stages = Stages(pipeline, lambda stage, size: metrics.batches.labels(stage).observe(size))
+    stages.load()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # With fewer, those who wait for a target could leave no thread to those who hold it.
+        anyio.to_thread.current_default_thread_limiter().total_tokens = pipeline.serve.max_requests
+        yield
+
+    async def refuse(_: Request, error: Exception) -> Response:
+        return error_response(error)
+
+    app = FastAPI(title="cip", version=__version__, lifespan=lifespan, redoc_url=None)
+    app.add_middleware(Guard, settings=pipeline.serve, key=key, metrics=metrics)
+    for kind in (RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, refuse)
+
+    @app.post("/v1/refine")
+    def refine(request: RefineRequest) -> Refined:
+        """The evidence, the causal structure and the prompt. No target is called."""
+        return engine.refine(stages, request.question, request.context)
+
+    @app.post("/v1/answer")
+    def answer(request: AnswerRequest) -> Answer:
+        """A target's answer, with a verdict for each of its claims."""
+        record = record_of(request.question, request.context, request.answers)
+        return engine.answer(stages, record, request.target, request.method)
+
+    @app.post("/v1/score")
+    def score(request: ScoreRequest) -> Score:
+        """A verdict for each claim of a response that was made elsewhere."""
+        record = record_of(request.question, request.context, request.answers)
+        return engine.score(stages, record, request.response)
+
+    @app.post("/v1/chat/completions")
+    def chat_completions(request: ChatRequest) -> Response:
+        """OpenAI's route. Long documents in the messages are refined before they are sent on."""
+        chat = Chat(stages, request)
+        metrics.chars_saved.inc(chat.chars_saved)
+        headers, replies = {"X-CIP-Chars-Saved": str(chat.chars_saved)}, chat.replies()
+        if request.stream:
+            return EventStream(replies, headers)
+        (reply,) = replies
+        return Response(json.dumps(reply), headers=headers, media_type="application/json")
+
+    @app.get("/v1/models")
+    async def models() -> Body:
+        """The targets."""
+        owned = {"object": "model", "created": 0, "owned_by": "cip"}
+        return {"object": "list", "data": [{"id": t.name} | owned for t in pipeline.targets]}
+
+    @app.get("/health")
+    async def health() -> Body:
+        """Answers once the models are loaded. It needs no key."""
+        return {"status": "ok", "version": __version__}
+
+    @app.get("/metrics")
+    async def counters() -> Response:
+        """For Prometheus."""
+        return Response(metrics.text(), media_type="text/plain; version=0.0.4")
+
+    return app

@@ -1,0 +1,74 @@
+"""Run the application on Ray Serve until the process is told to end."""
+
+import logging
+import socket
+import threading
+from contextlib import suppress
+from typing import Any
+
+from cip.config import Pipeline
+from cip.errors import CipError
+from cip.pipeline import preflight
+from cip.pipeline.cluster import ray_cluster
+from cip.pipeline.identity import identity_of
+from cip.serve.app import callers_key, create_app
+
+log = logging.getLogger(__name__)
+_NAME = "cip"
+_SPARE_REQUESTS = 64  # so that our own 429 comes before Serve's 503, and /health gets through
+
+
+def serve_forever(pipeline: Pipeline, host: str, port: int) -> None:
+    callers_key(pipeline, host)
+    _require_free(host, port)
+    pipeline = pipeline.model_copy(update={"methods": ["cip-focused"]})
+    preflight.check_answering(pipeline)
+    preflight.fetch_scorer(pipeline.scorer)
+    identity_of(pipeline, "run")  # fetches the models here, where a fault can be told plainly
+    log.info("Loading the models")
+    with ray_cluster() as cluster, suppress(KeyboardInterrupt):
+        from ray import serve
+
+        quiet = {"log_level": "ERROR", "enable_access_log": False}
+        logging.getLogger("ray.serve").disabled = True
+        serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
+
+        # One replica, through which all calls pass: that is how limits and the budget hold.
+        @serve.deployment(
+            max_ongoing_requests=pipeline.serve.max_requests + _SPARE_REQUESTS,
+            max_queued_requests=_SPARE_REQUESTS,
+            max_constructor_retry_count=1,
+            logging_config=quiet,
+            ray_actor_options={
+                "num_cpus": 0,
+                "num_gpus": min(cluster.gpus, 1),
+                "runtime_env": {"env_vars": {"OMP_NUM_THREADS": str(max(cluster.node_cpus, 1))}},
+            },
+        )
+        @serve.ingress()
+        class Server:
+            def __serve_build_asgi_app__(self) -> Any:
+                return create_app(pipeline, host)
+
+        try:
+            serve.run(Server.bind(), name=_NAME)  # type: ignore[attr-defined]
+            address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+            log.info("Serving %s/v1, with its routes at %s/docs", address, address)
+            threading.Event().wait()
+        except RuntimeError as error:
+            raise CipError(
+                f"The server did not start: {str(error).strip().splitlines()[-1]}"
+            ) from None
+        finally:
+            serve.delete(_NAME)
+
+
+def _require_free(host: str, port: int) -> None:
+    try:
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        raise CipError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port or --host."
+        ) from None

@@ -1,0 +1,43 @@
+"""Tables worked out from a finished run. Each is kept beside the parts, so a rebuild has it."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import pyarrow as pa
+
+from cip.store.database import Connection, literal
+from cip.store.layout import RunFolder
+from cip.store.parts import write_table
+
+Derived = Literal["comparison_rows", "diagnostics", "gates"]
+DERIVED_TABLES: tuple[str, ...] = get_args(Derived)
+
+
+def put_derived(
+    connection: Connection, run: RunFolder, table: Derived, rows: Sequence[dict[str, Any]]
+) -> None:
+    """Replace the run's rows, in the open transaction of `loaded` and in its folder."""
+    file, run_id = run.place / "derived" / f"{table}.parquet", run.place.name
+    connection.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
+    if not rows:
+        file.remove()
+        return
+    arrow = pa.Table.from_pylist([{"run_id": run_id} | row for row in rows])
+    write_table(file, arrow)
+    connection.register("derived", arrow)
+    connection.execute(f"INSERT INTO {table} BY NAME FROM derived")
+    connection.unregister("derived")
+
+
+def discard_derived(run: RunFolder) -> None:
+    """They no longer hold once the run goes on."""
+    (run.place / "derived").remove()
+
+
+def derived_rows(run: RunFolder, scratch: Path) -> Iterator[tuple[str, str]]:
+    for file in (run.place / "derived").children():
+        if (table := file.name.removesuffix(".parquet")) in DERIVED_TABLES:
+            path = literal(glob.escape(str(file.on_disk(scratch))))
+            yield table, f"SELECT * FROM read_parquet({path}, hive_partitioning = false)"

@@ -1,0 +1,212 @@
+"""The application behind a plain HTTP server, which starts far sooner than Ray Serve."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import httpx2
+import openai
+import pytest
+import uvicorn
+
+from cip.pipeline_file import load_pipeline
+from cip.serve.app import create_app
+from tests.corpora import buried
+from tests.llm_server import Answer, Fault
+from tests.runs import free_port, light_settings, wait_until
+
+QUESTION, CONTEXT = "What caused outage 3?", buried("A storm caused outage 3.", depth=30)
+SHORT = [{"role": "user", "content": QUESTION}]
+LONG = [
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "content": f"{CONTEXT}\n\n{QUESTION}"},
+]
+TOOLS = [{"type": "function", "function": {"name": "page", "parameters": {}}}]
+CALL = {"id": "c", "type": "function", "function": {"name": "page", "arguments": "{}"}}
+
+
+@pytest.fixture
+def start(server):
+    """Returns OpenAI's client, and a plain one."""
+    with ExitStack() as stack:
+
+        def start(target=None, **settings):
+            app = create_app(
+                load_pipeline(light_settings(server.url, target) | settings), "127.0.0.1"
+            )
+            http = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_level="warning"))
+            threading.Thread(target=http.run, daemon=True).start()
+            stack.callback(setattr, http, "should_exit", True)
+            wait_until(lambda: http.started, 30)
+            url = f"http://127.0.0.1:{http.config.port}"
+            client = openai.OpenAI(base_url=f"{url}/v1", api_key="callers-key", max_retries=0)
+            return stack.enter_context(client), stack.enter_context(
+                httpx2.Client(base_url=url, timeout=60)
+            )
+
+        yield start
+
+
+def test_the_own_routes(start):
+    client, http = start()
+    record = {"question": QUESTION, "context": CONTEXT}
+    assert http.post("/v1/refine", json=record).json()["chains"] == ["A storm → outage 3"]
+    assert http.post("/v1/answer", json=record | {"answers": ["storm"]}).json()["score"]["correct"]
+    assert (
+        http.post("/v1/score", json=record | {"response": "A goat caused outage 3."}).json()["ar"]
+        == 0
+    )
+    assert [model.id for model in client.models.list()] == ["t"]
+    assert http.get("/health").json()["status"] == "ok"
+    assert 'cip_requests_total{route="/v1/score",status="200"} 1' in http.get("/metrics").text
+    assert set(http.get("/openapi.json").json()["paths"]) == {
+        *("/v1/refine", "/v1/answer", "/v1/score", "/v1/chat/completions", "/v1/models"),
+        *("/health", "/metrics"),
+    }
+
+
+def test_a_short_request_passes_untouched_and_without_the_callers_key(start, server):
+    client, _ = start()
+    server.queue(Answer(None, "tool_calls", tool_calls=[CALL]))
+    more = {"tools": TOOLS, "temperature": 1, "user": "u"}
+    reply = client.chat.completions.create(model="t", messages=SHORT, **more)
+    assert reply.choices[0].message.tool_calls[0].function.name == "page"
+    assert server.requests[0].body == {"model": "m", "messages": SHORT} | more
+    assert "authorization" not in server.requests[0].headers
+
+
+def test_a_long_document_is_refined_in_its_place(start, server):
+    client, _ = start()
+    reply = client.chat.completions.create(
+        model="t", messages=LONG, extra_body={"cip": {"verdicts": True}}
+    )
+    system, user = server.requests[0].body["messages"]
+    assert system == LONG[0]
+    assert "A storm → outage 3" in user["content"]
+    assert user["content"].endswith(QUESTION)
+    assert len(user["content"]) < len(CONTEXT) / 3
+    assert [claim["verdict"] for claim in reply.cip["claims"]] == ["supported"]
+    assert "cip" not in server.requests[0].body
+    client.chat.completions.create(model="t", messages=LONG, extra_body={"cip": {"refine": False}})
+    assert server.requests[1].body["messages"] == LONG
+
+
+def test_a_stream_keeps_its_chunks_and_ends_with_the_verdicts(start, server):
+    client, _ = start()
+    server.queue(Answer("A goat caused\u2028outage 3.", tool_calls=[CALL]))
+    chunks = list(
+        client.chat.completions.create(
+            model="t", messages=LONG, stream=True, extra_body={"cip": {"verdicts": True}}
+        )
+    )
+    deltas = [chunk.choices[0].delta for chunk in chunks]
+    assert [delta.content for delta in deltas[:5]] == [
+        "A",
+        " goat",
+        " caused",
+        "\u2028outage",
+        " 3.",
+    ]
+    assert deltas[5].tool_calls[0].id == "c"
+    assert chunks[-1].cip["ar"] == 0
+
+
+def test_a_stream_that_is_left_frees_its_place(start, server):
+    client, _ = start({"concurrency": 1})
+    server.reply = lambda body: "word " * 20_000
+    for _ in range(3):
+        with client.chat.completions.create(
+            model="t", messages=SHORT, stream=True, timeout=30
+        ) as stream:
+            assert next(iter(stream)).choices[0].delta.content == "word"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_targets_errors_arrive_in_openais_shape(start, server, monkeypatch, stream):
+    monkeypatch.setenv("MY_API_KEY", "sk-of-the-target")
+    client, _ = start({"api_key_env": "MY_API_KEY"})
+    slow = Fault(
+        429, {"error": {"message": "Slow, sk-of-the-target.", "code": "x"}}, {"Retry-After": "7"}
+    )
+    server.queue(slow, Fault(503, "<h1>Down</h1>"), Fault(0), Fault(200, "Hello"))
+    errors = []
+    for model in ("t", "t", "t", "t", "other"):
+        with pytest.raises(openai.APIStatusError) as raised:
+            client.chat.completions.create(model=model, messages=SHORT, stream=stream)
+        errors.append(raised.value)
+    assert [error.status_code for error in errors] == [429, 503, 502, 502, 404]
+    assert all(error.body.keys() == {"message", "type", "param", "code"} for error in errors)
+    assert (errors[0].body["message"], errors[0].code) == ("Slow, [hidden].", "x")
+    assert errors[0].response.headers["retry-after"] == "7"
+
+
+def test_the_budget_holds_for_relayed_calls(start, server):
+    client, _ = start(
+        {"price": {"input": 0, "output": 1000}, "max_output_tokens": 10}, budget_usd=0.02
+    )
+    for _ in range(2):
+        client.chat.completions.create(model="t", messages=SHORT)
+    with pytest.raises(openai.APIStatusError, match="budget"):
+        client.chat.completions.create(model="t", messages=SHORT)
+    assert [request.body["max_tokens"] for request in server.requests] == [10, 10]
+
+
+def test_bad_and_oversized_requests(start):
+    _, http = start(serve={"max_body_bytes": 1000})
+    as_json = {"headers": {"Content-Type": "application/json"}}
+    replies = [
+        http.post("/v1/refine", json={"question": "Why?", "context": "x" * 1000}),
+        http.post("/v1/refine", content=iter([b" " * 600] * 2), **as_json),
+        http.post("/v1/refine", content=b"{", **as_json),
+        http.post("/v1/answer", json={"question": "Why?", "context": " "}),
+        http.post("/v1/chat/completions", json={"model": "t", "messages": []}),
+        http.get("/v2"),
+        http.get("/v1/models", headers={"Host": "example.com"}),
+        http.get("/v1/models", headers={"Origin": "https://example.com"}),
+    ]
+    assert [reply.status_code for reply in replies] == [413, 413, 400, 400, 400, 404, 403, 403]
+    assert all(reply.json()["error"]["message"] for reply in replies)
+
+
+def test_a_key_guards_all_but_health_and_docs(start, monkeypatch):
+    monkeypatch.setenv("CIP_API_KEY", "callers-key")
+    client, http = start()
+    assert client.models.list().data
+    paths = ("/v1/models", "/metrics", "/health", "/docs")
+    wrong = {"Authorization": "Bearer other"}
+    assert [http.get(path, headers=wrong).status_code for path in paths] == [401, 401, 200, 200]
+
+
+def test_load_beyond_the_limit_is_shed(start, server):
+    client, http = start(serve={"max_requests": 2})
+    release = threading.Event()
+    server.reply = lambda body: release.wait(60) and "Done."
+    with ThreadPoolExecutor(2) as threads:
+        calls = [
+            threads.submit(client.chat.completions.create, model="t", messages=SHORT)
+            for _ in range(2)
+        ]
+        wait_until(lambda: len(server.requests) == 2, 30)
+        with pytest.raises(openai.RateLimitError):
+            client.chat.completions.create(model="t", messages=SHORT)
+        assert http.get("/metrics").status_code == 200
+        release.set()
+    assert [call.result().choices[0].message.content for call in calls] == ["Done."] * 2
+
+
+def test_a_model_in_the_process_speaks_the_protocol(start):
+    client, _ = start(targets=[{"name": "s", "model": "HuggingFaceTB/SmolLM2-135M-Instruct"}])
+    asked = {
+        "model": "s",
+        "messages": [{"role": "user", "content": "Tell a long story."}],
+        "max_tokens": 4,
+    }
+    whole = client.chat.completions.create(**asked)
+    assert (whole.usage.completion_tokens, whole.choices[0].finish_reason) == (4, "length")
+    chunks = client.chat.completions.create(**asked, stream=True)
+    assert (
+        "".join(c.choices[0].delta.content or "" for c in chunks)
+        == whole.choices[0].message.content
+    )
+    with pytest.raises(openai.BadRequestError, match="no tools"):
+        client.chat.completions.create(**asked, tools=TOOLS)
