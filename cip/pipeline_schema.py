@@ -12,3 +12,7 @@ def pipeline_schema() -> str:
         settings[name] = {"anyOf": [settings[name], {"type": "string"}]}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(dialect | schema, indent=1) + "\n"
+
+
+if __name__ == "__main__":
+    print(pipeline_schema(), end="")

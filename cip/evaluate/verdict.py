@@ -7,6 +7,7 @@ from typing import Literal
 
 from cip.evaluate.compare import Comparison
 from cip.evaluate.metrics import METRICS, method_order
+from cip.evaluate.statistics import FEWEST
 
 Tone = Literal["better", "worse", "mixed", "unclear"]
 _QUALITY = ("accuracy", "ar", "unsupported")
@@ -66,31 +67,29 @@ def improves(comparison: Comparison) -> bool:
 
 
 def _verdict(by_metric: dict[str, Comparison]) -> Verdict:
-    ours, theirs, shared = sides(next(iter(by_metric.values())))
+    first = next(iter(by_metric.values()))
+    (ours, theirs, shared), kind = sides(first), "target" if first.test == "paired" else "method"
     quality = [by_metric[name] for name in _QUALITY if name in by_metric and by_metric[name].n]
     proven = [c for c in quality if c.significant]
     leaning = [c for c in quality if c.p is not None and c.p < 0.05]
     tone: Tone = "unclear"
     if proven or leaning:
         said = " and ".join(_SAID[c.metric][not improves(c)] for c in proven or leaning)
-        headline = f"{ours} {said}" + ("" if proven else " here, but that is not significant")
+        headline = f"{ours} {said} than {theirs}"
+        headline += "" if proven else ", but the difference is not significant"
         if proven:
             ways = set(map(improves, proven))
             tone = "mixed" if len(ways) == 2 else "better" if True in ways else "worse"
-    elif any(c.p is not None or c.difference == 0 for c in quality if not _is_tiny(c)):
-        headline = f"{ours} shows no clear difference in quality"
+    elif any(min(c.n, c.baseline_n) >= FEWEST for c in quality):
+        headline = f"{ours} shows no clear difference in quality from {theirs}"
     else:
-        headline = f"there are too few records to judge {ours}"
+        headline = f"there are too few records to judge {ours} against {theirs}"
     shown = [*quality, *(by_metric.get(name) for name in ("abstention", "input_tokens", "seconds"))]
     return Verdict(
         tone,
-        f"With {shared}, against {theirs}: {headline}.",
+        f"With the {kind} {shared}, {headline}.",
         [_detail(c) for c in shown if c and c.n],
     )
-
-
-def _is_tiny(comparison: Comparison) -> bool:
-    return (comparison.note or "").startswith("too few")
 
 
 def _detail(comparison: Comparison) -> str:

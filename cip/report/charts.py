@@ -41,7 +41,8 @@ def colour(method: str) -> str:
 
 def estimates(rows: Sequence[Row], style: str, *, top: float | None, bars: bool) -> Markup:
     """One line for each row's `label`: its `value`, its `low` and `high` if any, and its `text`."""
-    axis = {"format": style, "tickCount": 4, "title": None}
+    axis: Row = {"format": style, "tickCount": 4, "title": None}
+    axis |= {"values": [0, top / 2, top]} if top else {}
     scale = {"domain": [0, top]} if top else {"zero": True}
     x = {"field": "value", "type": "quantitative", "axis": axis, "scale": scale}
     paint = {"color": {"field": "colour", "type": "nominal", "scale": None}}
@@ -80,12 +81,15 @@ def ar_against_ccs(rows: Sequence[Row]) -> Markup:
         axis = {"title": title, "tickCount": 5}
         return {"field": field, "type": "quantitative", "scale": {"domain": [0, 1]}, "axis": axis}
 
+    methods = list(dict.fromkeys(row["method"] for row in rows))
     return _draw(
-        rows,
-        width=_WIDTH,
-        height=240,
-        mark={"type": "point", "filled": True, "size": 150, "opacity": 0.85},
+        # Rings of different sizes, because methods often land on one spot.
+        [row | {"size": 70 + 130 * methods.index(row["method"])} for row in rows],
+        width=560,
+        height=190,
+        mark={"type": "point", "strokeWidth": 2.5, "opacity": 1},
         encoding={
+            "size": {"field": "size", "type": "quantitative", "scale": None},
             "x": share("ar", "AR: the share of claims that the sources support"),
             "y": share("ccs", "CCS: no causal cycle"),
             "color": _by_method(rows),

@@ -9,7 +9,8 @@ import networkx as nx
 from cip.graph import Edge
 
 NODE_WIDTH, NODE_HEIGHT = 190, 44
-_GAP_X, _GAP_Y = 110, 12
+_GAP_X, _GAP_Y = 150, 12
+_BEND = 40
 _MOST_EDGES = 12
 
 
@@ -66,16 +67,23 @@ def draw(edges: Sequence[Edge]) -> Drawing:
                 boxes[name] = Box(name, 1 + depth * (NODE_WIDTH + _GAP_X), y)
         top += rows * (NODE_HEIGHT + _GAP_Y)
     distinct = {(edge.source, edge.target): edge for edge in reversed(shown)}.values()
-    arrows = [_arrow(edge, boxes[edge.source], boxes[edge.target]) for edge in distinct]
+    arrows = [
+        _arrow(e, boxes[e.source], boxes[e.target], graph.in_degree(e.target) == 1)
+        for e in distinct
+    ]
     width = len(layers) * (NODE_WIDTH + _GAP_X) - _GAP_X + 2
     return Drawing(list(boxes.values()), arrows, width, top, len(edges) - len(arrows))
 
 
-def _arrow(edge: Edge, source: Box, target: Box) -> Arrow:
+def _arrow(edge: Edge, source: Box, target: Box, bends_first: bool) -> Arrow:
+    """It bends where it parts from or meets others, which leaves a level run for its label."""
     onward = target.x > source.x
     start, end = source.x + NODE_WIDTH * onward, target.x + NODE_WIDTH * (not onward)
     # An edge that closes a loop runs lower, clear of the one that it returns along.
     y1, y2 = (box.y + NODE_HEIGHT * (0.5 if onward else 0.9) for box in (source, target))
-    middle = (start + end) / 2
-    path = f"M{start},{y1} C{middle},{y1} {middle},{y2} {end},{y2}"
-    return Arrow(edge, path, middle, (y1 + y2) / 2 - 5)
+    step = _BEND if onward else -_BEND
+    first, last = (start, start + step) if bends_first else (end - step, end)
+    middle = (first + last) / 2
+    path = f"M{start},{y1} H{first} C{middle},{y1} {middle},{y2} {last},{y2} H{end}"
+    x, y = ((last + end) / 2, y2) if bends_first else ((start + first) / 2, y1)
+    return Arrow(edge, path, x, y - 6)

@@ -74,7 +74,8 @@ def dimension_panels(connection: Connection, run_id: str, arms: Sequence[Arm]) -
         style, top = (".2f", None) if name == "information_density" else (".0%", 1)
         cells = [(arm, by_key[name, arm.target, arm.method]) for arm in arms]
         rows = [_line(arms, arm, cell["value"], style, cell["n"]) for arm, cell in cells]
-        panels.append(_panel(name.replace("_", " "), caption, rows, style, top, bars=True))
+        title = name.replace("multi_", "multi-").replace("_", " ")
+        panels.append(_panel(title, caption, rows, style, top, bars=True))
     return panels
 
 

@@ -64,9 +64,9 @@ def test_records_that_sent_no_query_are_compared_apart(results):
 @pytest.mark.parametrize(
     ("records", "ours", "tone", "words"),
     [
-        (40, lambda n: n % 8 > 0, "better", "cip is right more often."),
+        (40, lambda n: n % 8 > 0, "better", "cip is right more often than direct."),
         (12, lambda n: True, "unclear", "not significant"),
-        (40, lambda n: False, "worse", "cip is right less often."),
+        (40, lambda n: False, "worse", "cip is right less often than direct."),
         (40, lambda n: n % 2 == 1, "unclear", "no clear difference"),
         (3, lambda n: True, "unclear", "too few records"),
     ],
