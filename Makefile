@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/cip run
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -68,6 +68,4 @@ if __name__ == "__main__":
             time.sleep(max(end - sixths_left * seconds / 6 - time.monotonic(), 0))
             sizes.append(memory(server.pid) / 2**20)
         print(dict(sum((client.result() for client in clients), Counter())))
-    print(
-        f"MiB: {[round(size) for size in sizes]}; the last is {sizes[-1] / sizes[1]:.2f}× the second"
-    )
+    print(f"MiB: {[round(size) for size in sizes]}; last to second {sizes[-1] / sizes[1]:.2f}")

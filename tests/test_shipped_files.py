@@ -14,6 +14,7 @@ from cip.pipeline_schema import pipeline_schema
 from cip.resources import EXTRACTOR_ADAPTER, PIPELINES, SCHEMAS
 from cip.training.extractor.train import Recipe
 from cip.training.recipes import load_recipe
+from tests.runs import query
 
 ROOT = Path(__file__).parents[1]
 
@@ -92,4 +93,7 @@ def test_a_wheel_from_the_sdist_runs_the_sample_offline_from_an_empty_folder(cip
     assert python("-c", "import cip; print(cip.__file__)", **there).startswith(str(site))
     printed = python("-m", "cip", "run", "--limit", "1", "--set", small, **there)
     assert "19 of 19 checks passed" in printed
-    assert "cip-focused" in (empty / "runs" / "sample" / "report.html").read_text()
+    out = empty / "runs" / "sample"
+    assert "cip-focused" in (out / "report.html").read_text()
+    assert query(out, "SELECT count(*), min(claims) > 0 FROM scores") == [(2, True)]
+    assert query(out, "SELECT count(*) > 0 FROM edges WHERE type = 'causal'") == [(True,)]

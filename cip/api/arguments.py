@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cip.config import Pipeline
+from cip.config import InputSettings, Pipeline
 from cip.corpus.drafts import Need
 from cip.corpus.reader import read_cells
 from cip.errors import InputError
@@ -26,7 +26,7 @@ def record_of(
 ) -> Record:
     cells = {"question": question, "context": context, "answers": answers}
     listed = {name: list(v) if isinstance(v, tuple) else v for name, v in cells.items()}
-    draft = read_cells(listed, need=need)
+    (draft,) = read_cells(listed, InputSettings(), need)
     if draft.error:
         raise InputError(draft.error.removesuffix(" or remove the row"))
     return draft.record

@@ -24,7 +24,7 @@ def compare(
     ] = TextOrJson.TEXT,
     alpha: Annotated[float, typer.Option(min=0, max=1, help="After the correction.")] = 0.001,
 ) -> None:
-    """Test the differences between a run's methods, and between its targets.
+    """Test the differences between a run's methods and targets.
 
     Example: cip compare runs/cases
     """
@@ -93,9 +93,9 @@ def diagnose(
     ] = False,
     overrides: SetOption = None,
 ) -> None:
-    """Test the paper's three assumptions on a run's records that have gold evidence.
+    """Test the paper's three assumptions on a run.
 
-    It uses the run's own settings, and makes one call for each record and target.
+    It needs gold evidence, uses the run's settings, and makes one call for each record and target.
 
     Example: cip diagnose runs/cases --limit 50
     """

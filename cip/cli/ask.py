@@ -42,7 +42,9 @@ def ask(
     form: Annotated[TextOrJson, typer.Option("--format")] = TextOrJson.TEXT,
     overrides: SetOption = None,
 ) -> None:
-    """Answer one question from documents, with citations and any unsupported claim marked.
+    """Answer one question from documents, with citations.
+
+    A claim that the documents do not support is marked.
 
     Example: cip ask "Why did the trial stop?" protocol.pdf minutes.txt
     """

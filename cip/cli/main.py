@@ -24,6 +24,7 @@ from cip.cli import (
     verifier,
 )
 from cip.errors import CipError
+from cip.models.hardware import collect_garbage_rarely
 
 app = typer.Typer(
     help="Causal prompting and claim-level scoring for LLM answers over long documents.",
@@ -70,6 +71,7 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_rarely()
     messages = logging.getLogger("cip")
     messages.addHandler(logging.StreamHandler())
     messages.setLevel(logging.INFO)

@@ -19,7 +19,7 @@ def nightly(
     ] = None,
     overrides: SetOption = None,
 ) -> None:
-    """Start a new run or resume an unfinished one, and judge it against the baseline.
+    """Run or resume, and judge the run against the baseline.
 
     Writes report.html and junit.xml. Exits 1 on a failed check, a missed threshold or a regression.
 

@@ -25,7 +25,7 @@ def refine(
     limit: LimitOption = None,
     overrides: SetOption = None,
 ) -> None:
-    """Print each record's evidence, graph, queries and prompt as a line of JSON.
+    """Print each record's evidence, graph, queries and prompt.
 
     Nothing is searched and no target is called. With no question, the whole context is graphed.
 

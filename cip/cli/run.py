@@ -90,7 +90,9 @@ def score(
     new: NewOption = False,
     overrides: SetOption = None,
 ) -> None:
-    """Score responses made elsewhere, or score a results folder's last run again.
+    """Score responses made elsewhere, or a stored run again.
+
+    Given a results folder, it scores the last run there as a new run.
 
     Example: cip score answers.jsonl --output runs/graded
     """

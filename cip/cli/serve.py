@@ -13,7 +13,7 @@ def serve(
     host: Annotated[str, typer.Option(help="Any but loopback needs CIP_API_KEY.")] = "127.0.0.1",
     overrides: SetOption = None,
 ) -> None:
-    """Serve refine, answer and score over HTTP, and an OpenAI-compatible proxy to the targets.
+    """Serve the stages over HTTP, with an OpenAI-compatible proxy.
 
     Example: cip serve pipeline.yaml --port 8400
     """

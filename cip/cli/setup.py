@@ -14,7 +14,7 @@ _SCHEMA = "pipeline.schema.json"
 
 
 def init(file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("pipeline.yaml")) -> None:
-    """Write a commented pipeline file, and beside it the schema that editors check it with.
+    """Write a commented pipeline file, and its schema for editors.
 
     Example: cip init contracts.yaml
     """
@@ -32,7 +32,7 @@ def download(
     pipeline_file: PipelineOption = None,
     overrides: SetOption = None,
 ) -> None:
-    """Download every model that a pipeline needs, for a machine with no network.
+    """Download all the models, for a machine with no network.
 
     Example: cip download models/
     """
@@ -44,7 +44,7 @@ def download(
 
 
 def doctor(pipeline_file: PipelineArgument = None, overrides: SetOption = None) -> None:
-    """Check the libraries, hardware, models and keys, and that Ray starts. Exits 1 on a fault.
+    """Check the libraries, hardware, models, keys and Ray. Exits 1 on a fault.
 
     Example: cip doctor pipeline.yaml
     """

@@ -22,7 +22,7 @@ def submit(
     nightly: Annotated[bool, typer.Option("--nightly", help="Run `cip nightly` there.")] = False,
     overrides: SetOption = None,
 ) -> None:
-    """Run a pipeline as a Ray job, follow its log, and exit with its code.
+    """Run a pipeline as a Ray job, and exit with its code.
 
     The cluster's token comes from RAY_AUTH_TOKEN or ~/.ray/auth_token. API keys are never sent:
     set them on the nodes.

@@ -53,12 +53,10 @@ def read_rows(settings: InputSettings, need: Need = "question") -> Iterator[Row]
     return islice(_rows(scan(settings.path, columns), columns, need, questions), settings.limit)
 
 
-def read_cells(
-    cells: Mapping[str, object], settings: InputSettings | None = None, need: Need = "question"
-) -> Draft:
-    """One row that is already in memory."""
-    columns = _columns(settings or InputSettings(), need)
-    return next(drafts(Entry("", tuple(cells), list(cells.values())), columns, need, ()))
+def read_cells(cells: Mapping[str, object], settings: InputSettings, need: Need) -> list[Draft]:
+    """One row that is already in memory: a draft for each question that is asked of it."""
+    entry = Entry("", tuple(cells), list(cells.values()))
+    return list(drafts(entry, _columns(settings, need), need, settings.questions))
 
 
 def _columns(settings: InputSettings, need: Need) -> Columns:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from cip.evaluate.metrics import METRICS, Arm, known, read_arms
 from cip.store.database import Connection
 
 ALPHA = 0.001
+_MOST = 12  # compared each with each; more are compared with their first only
 Subset = Literal["all", "no_query"]
 _SEARCHED = """
 SELECT DISTINCT position FROM searches JOIN record_rows USING (run_id, record_id)
@@ -65,9 +66,12 @@ def compare_arms(arms: Sequence[Arm], subset: Subset, alpha: float = ALPHA) -> l
 
 def _comparisons(arms: Sequence[Arm], subset: Subset) -> Iterator[Comparison]:
     measured = [name for name in METRICS if any(len(known(arm.values[name])) for arm in arms)]
-    for baseline, arm in combinations(arms, 2):
-        if arm.target == baseline.target or (arm.method == baseline.method and subset == "all"):
-            yield from (_compare(arm, baseline, metric, subset) for metric in measured)
+    for shared in ("target", "method") if subset == "all" else ("target",):
+        for name in dict.fromkeys(getattr(arm, shared) for arm in arms):
+            group = [arm for arm in arms if getattr(arm, shared) == name]
+            pairs = islice(combinations(group, 2), len(group) - 1 if len(group) > _MOST else None)
+            for baseline, arm in pairs:
+                yield from (_compare(arm, baseline, metric, subset) for metric in measured)
 
 
 def _compare(arm: Arm, baseline: Arm, metric: str, subset: Subset) -> Comparison:

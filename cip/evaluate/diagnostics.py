@@ -38,6 +38,7 @@ from cip.text.spans import Span
 log = logging.getLogger(__name__)
 _METHOD = "cip-focused"
 _MEANS = "SELECT * EXCLUDE run_id FROM run_assumptions WHERE run_id = ? ORDER BY ALL"
+_PAID_FOR = "SELECT * EXCLUDE run_id FROM diagnostics WHERE run_id = ? AND target IS NOT NULL"
 _CASES = """
 SELECT record_id, question, context, answers, evidence,
        map(list(target), list(response)) AS responses
@@ -46,7 +47,7 @@ FROM records JOIN (
     WHERE method = $method AND repeat = 0 AND status NOT IN ('error', 'too_long', 'filtered')
 ) USING (run_id, record_id)
 WHERE run_id = $run AND len(evidence) > 0 AND context IS NOT NULL
-GROUP BY ALL ORDER BY md5(record_id) LIMIT $limit
+GROUP BY record_id, question, context, answers, evidence ORDER BY md5(record_id) LIMIT $limit
 """
 
 
@@ -73,9 +74,10 @@ def diagnose_run(
         run_id = chosen_run(connection, run_id)
         cases = _read_cases(connection, run_id, limit)
         (stored,) = rows_of(connection, "SELECT config FROM runs WHERE run_id = ?", [run_id])
+        earlier = [Diagnosis(**row) for row in rows_of(connection, _PAID_FOR, [run_id])]
     pipeline, run = load_pipeline(json.loads(stored["config"]), overrides), results.run(run_id)
     log.info("Diagnosing %d records of %s", len(cases), run_id)
-    found = list(_identifiability(pipeline, run, cases)) if calls else []
+    found = list(_identifiability(pipeline, run, cases)) if calls else earlier
     found += _deconfounding(pipeline, run, cases)
     with results.place.locked(), loaded(results) as connection:
         put_derived(connection, run, "diagnostics", list(map(asdict, found)))

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from cip.graph import Edge, Flag
+from cip.graph import Edge, Flag, Triple
 from cip.text import mentions
 from cip.text.words import terms
 
@@ -47,7 +47,7 @@ def _stands_without(edge: Edge, rest: list[Edge]) -> bool:
     )
 
 
-def edge_terms(edge: Edge) -> set[str]:
+def edge_terms(edge: Edge | Triple) -> set[str]:
     """The plain "causes" is our word and not the source's."""
     relation = "" if edge.relation == "causes" else edge.relation
     return set(terms(f"{edge.source} {relation} {edge.target}"))

@@ -9,12 +9,11 @@ from cip.config import ExtractorSettings
 from cip.extract import notation
 from cip.extract.adapter import adapter_folder
 from cip.extract.notation import Reading
-from cip.graph import Triple
+from cip.extract.pruning import edge_terms
 from cip.models.interface import Completer
 from cip.text.anchoring import anchor
 from cip.text.parser import load_parser
 from cip.text.relations import read_triples
-from cip.text.words import terms
 
 PROBE = notation.prompt("The storm caused a power cut in the harbour district.")
 MAX_TOKENS = 112
@@ -66,18 +65,16 @@ def _completed(sentence: str, reading: Reading) -> Reading:
     sure += [fact for fact in facts if fact.confidence >= _SURE]
     anchored = [triple for triple in sure if anchor(triple, sentence)]
     has_cause = any(triple.type == "causal" for triple in anchored)
-    said = [_words(triple) for triple in anchored if triple.type != "causal"]
+    said = [edge_terms(triple) for triple in anchored if triple.type != "causal"]
     added = [
         replace(triple, confidence=_SURE)
         for triple in read_triples(sentence)
-        if not (has_cause if triple.type == "causal" else any(_words(triple) <= s for s in said))
+        if not (
+            has_cause if triple.type == "causal" else any(edge_terms(triple) <= s for s in said)
+        )
     ]
     doubted = ["doubtful"] * (len(reading.triples) - len(sure))
     return Reading(sure + added, reading.faults + doubted)
-
-
-def _words(triple: Triple) -> set[str]:
-    return set(terms(f"{triple.source} {triple.relation} {triple.target}"))
 
 
 def open_reader(settings: ExtractorSettings) -> Reader:

@@ -1,7 +1,8 @@
-"""The device and number type that are fastest on this machine."""
+"""What is fastest on this machine: the device, the number type and the threads."""
 
 from __future__ import annotations
 
+import gc
 import os
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,11 @@ def best_dtype(device: str) -> torch.dtype:
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     return torch.bfloat16 if native() else torch.float32
+
+
+def collect_garbage_rarely() -> None:
+    """For a process of our own. Importing makes millions of lasting objects, scanned in vain."""
+    gc.set_threshold(50_000)
 
 
 def cpu_threads() -> int:

@@ -12,7 +12,8 @@ import pyarrow as pa
 import ray
 
 from cip.config import Pipeline
-from cip.errors import CipError, describe
+from cip.errors import CipError
+from cip.models.hardware import collect_garbage_rarely
 from cip.pipeline.monitor import Stop
 from cip.pipeline.resources import Pool
 from cip.pipeline.turns import Turn
@@ -35,13 +36,7 @@ class Wiring:
         return ray.get(self.monitor.stopped.remote())
 
     def stop(self, error: BaseException) -> None:
-        if isinstance(error, CipError):
-            stop = Stop(str(error), error.exit_code)
-        elif isinstance(error, OSError):
-            stop = Stop(f"Could not read or write {self.run.results.place}: {error}.")
-        else:
-            stop = Stop(f"A worker failed with {describe(error)}.")
-        ray.get(self.monitor.stop.remote(stop))
+        ray.get(self.monitor.stop.remote(Stop.of(error, self.run.results.place)))
 
 
 class Stage:
@@ -51,6 +46,7 @@ class Stage:
     grace_s = 0  # how long it goes on after a stop
 
     def __init__(self, wiring: Wiring, pool: Pool) -> None:
+        collect_garbage_rarely()
         self.wiring = wiring
         self.pipeline = wiring.pipeline
         self.turn = Turn(wiring.scratch) if pool.takes_turns else None

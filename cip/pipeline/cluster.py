@@ -142,12 +142,14 @@ def _silenced() -> Iterator[None]:
 
 @contextmanager
 def _kept_private() -> Iterator[None]:
-    """No setting does either of these, so a test watches over both."""
+    """No setting does these, so a test watches over them."""
     from unittest.mock import patch
 
     with (
         # The usage reporter starts even with statistics off, and calls cloud metadata services.
         patch("ray._private.node.Node.start_api_server"),
+        # This one forwards logs that we do not print, and is slow to start.
+        patch("ray._private.node.Node.start_log_monitor"),
         # The loopback switch is read on import, which a caller may have done already.
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):

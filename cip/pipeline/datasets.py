@@ -11,6 +11,7 @@ from cip.answer.answerer import Answerer, jobs_of, prompt_for
 from cip.answer.preparer import Preparer
 from cip.answer.targets import open_target
 from cip.config import Pipeline
+from cip.corpus.drafts import Need
 from cip.corpus.reader import read_cells
 from cip.models.budget import Budget
 from cip.pipeline import preflight
@@ -60,8 +61,10 @@ def add_stages(dataset: Any, pipeline: Pipeline, task: str) -> Any:
 
 def _read(batch: pa.Table, pipeline: Pipeline, task: str) -> pa.Table:
     items = []
-    for cells in batch.to_pylist():
-        draft = read_cells(cells, pipeline.input, "response" if task == "score" else "question")
+    need: Need = "response" if task == "score" else "question"
+    for draft in (
+        d for cells in batch.to_pylist() for d in read_cells(cells, pipeline.input, need)
+    ):
         record = draft.record
         work = Work(replace(record, id=record.id or digest(record.question, record.context)[:16]))
         if draft.error:

@@ -13,7 +13,7 @@ import ray
 from ray.data import DataContext, TaskPoolStrategy
 
 from cip.config import Pipeline
-from cip.errors import CipError, RunStoppedError
+from cip.errors import CipError
 from cip.pipeline.actors import Wiring
 from cip.pipeline.cluster import beside_driver
 from cip.pipeline.intake import Queue
@@ -55,11 +55,11 @@ def stream(
             except CipError as error:
                 wiring.stop(error)
                 finished.exception()
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
                 if stop := wiring.stopped():
                     return stop
                 log.warning("Saving the calls under way. Press Ctrl-C again to leave at once.")
-                wiring.stop(RunStoppedError("Interrupted."))
+                wiring.stop(interrupt)
     if failure := finished.exception():
         wiring.stop(failure)
     if (stop := wiring.stopped()) is None:

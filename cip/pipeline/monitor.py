@@ -4,8 +4,10 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from cip.errors import RunStoppedError
+from cip.errors import CipError, RunStoppedError, describe
+from cip.store.places import Place
 
+_RESUMABLE = "The work so far is saved; the same command resumes it."
 _MOST_FAILED_STARTS = 3
 _MOST_LOST_IN_A_ROW = 10
 
@@ -15,6 +17,21 @@ class Stop:
     reason: str
     exit_code: int = RunStoppedError.exit_code
     at: float = field(default_factory=time.time)
+
+    @staticmethod
+    def of(error: BaseException, output: Place) -> "Stop":
+        if isinstance(error, CipError):
+            return Stop(str(error), error.exit_code)
+        if isinstance(error, KeyboardInterrupt):
+            return Stop("Interrupted.")
+        if isinstance(error, OSError):
+            return Stop(f"Could not read or write {output}: {error}.")
+        return Stop(f"A worker failed with {describe(error)}.")
+
+    def as_error(self) -> CipError:
+        if self.exit_code == RunStoppedError.exit_code:
+            return RunStoppedError(f"{self.reason}\n{_RESUMABLE}")
+        return CipError(self.reason)
 
 
 class Monitor:

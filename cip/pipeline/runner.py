@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from cip.answer.answerer import Job, jobs_of
 from cip.config import Pipeline
 from cip.corpus.reader import read_rows
-from cip.errors import CipError, RunStoppedError
+from cip.errors import CipError
 from cip.evaluate.compare import compare_run
 from cip.pipeline import preflight
 from cip.pipeline.cluster import ray_cluster, require_shared
@@ -27,7 +27,6 @@ from cip.store.stored import copy_refinements, require_sources, stored_items
 from cip.store.tables import put_manifest
 
 log = logging.getLogger(__name__)
-_RESUMABLE = "The work so far is saved; the same command resumes it."
 
 
 def run_pipeline(pipeline: Pipeline, results: Results, *, new: bool = False) -> Manifest:
@@ -118,17 +117,10 @@ class _Command:
             if stop:
                 self._end("stopped")
                 load(self.run.results)
-                if stop.exit_code == RunStoppedError.exit_code:
-                    raise RunStoppedError(f"{stop.reason}\n{_RESUMABLE}")
-                raise CipError(stop.reason)
+                raise stop.as_error()
             self._load_and_check(scope)
-        except KeyboardInterrupt:
-            raise RunStoppedError(f"Interrupted.\n{_RESUMABLE}") from None
-        except OSError as error:
-            place = self.run.results.place
-            raise RunStoppedError(
-                f"Could not read or write {place}: {error}.\n{_RESUMABLE}"
-            ) from error
+        except (KeyboardInterrupt, OSError) as error:
+            raise Stop.of(error, self.run.results.place).as_error() from error
         return self.manifest
 
     def _take_in(self, intake: Intake, items: Iterable[Item]) -> Scope:
@@ -165,10 +157,8 @@ class _Command:
                         show(done)
 
                     return stream(self.pipeline, self.run, queue, pools, report)
-        except KeyboardInterrupt:
-            return Stop("Interrupted.")
-        except CipError as error:
-            return Stop(str(error), error.exit_code)
+        except (KeyboardInterrupt, CipError) as error:
+            return Stop.of(error, self.run.results.place)
 
     def _totals(self, queue: Queue, stages: list[str]) -> dict[str, int | None]:
         totals: dict[str, int | None] = {}

@@ -8,9 +8,9 @@ import networkx as nx
 
 from cip.graph import Edge
 
-NODE_WIDTH, NODE_HEIGHT = 190, 44
-_GAP_X, _GAP_Y = 150, 12
-_BEND = 40
+NODE_WIDTH, NODE_HEIGHT = 180, 44
+_GAP_X, _GAP_Y = 140, 12
+_BEND = 32
 _MOST_EDGES = 12
 
 
@@ -22,7 +22,7 @@ class Box:
 
     @property
     def lines(self) -> list[str]:
-        return textwrap.wrap(self.name, 29, max_lines=2, placeholder="…")
+        return textwrap.wrap(self.name, 28, max_lines=2, placeholder="…")
 
 
 @dataclass(frozen=True)

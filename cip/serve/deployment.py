@@ -29,6 +29,10 @@ def serve_forever(pipeline: Pipeline, host: str, port: int) -> None:
     with ray_cluster() as cluster, suppress(KeyboardInterrupt):
         from ray import serve
 
+        private = cluster.local
+        # A cluster's Serve may be listening already, on any address.
+        reached_at = host if private else "the cluster"
+        callers_key(pipeline, reached_at)
         quiet = {"log_level": "ERROR", "enable_access_log": False}
         logging.getLogger("ray.serve").disabled = True
         serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
@@ -48,7 +52,9 @@ def serve_forever(pipeline: Pipeline, host: str, port: int) -> None:
         @serve.ingress()
         class Server:
             def __serve_build_asgi_app__(self) -> Any:
-                return create_app(pipeline, host)
+                if private:
+                    _keep_replica_on_loopback()
+                return create_app(pipeline, reached_at)
 
         try:
             serve.run(Server.bind(), name=_NAME)  # type: ignore[attr-defined]
@@ -61,6 +67,14 @@ def serve_forever(pipeline: Pipeline, host: str, port: int) -> None:
             ) from None
         finally:
             serve.delete(_NAME)
+
+
+def _keep_replica_on_loopback() -> None:
+    """A replica opens a port for Serve's own calls on every interface. No setting changes it."""
+    from ray.serve._private import replica
+
+    listen = replica.add_port_to_grpc_server
+    replica.add_port_to_grpc_server = lambda server, _: listen(server, "127.0.0.1:0")
 
 
 def _require_free(host: str, port: int) -> None:

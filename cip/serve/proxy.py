@@ -18,6 +18,7 @@ from cip.search.results import Finding
 from cip.serve.errors import ApiError
 from cip.serve.in_process import complete
 from cip.serve.messages import ChatMessage, long_texts, question_in, text_of, with_text
+from cip.text.sentences import split_sentences
 
 
 class Options(BaseModel):
@@ -95,8 +96,10 @@ class Chat:
             return {}
         sources = [text_of(m) for m in self._request.messages if m.get("role") != "assistant"]
         question, text = self._question or "", valid_text(text)
-        # The question is no source: a claim must not find its support in being asked about.
-        context = "\n\n".join(sources).replace(question, " " * len(question))
+        context = "\n\n".join(sources)
+        # A claim must not find its support in being asked about.
+        for asked in (s.text for s in split_sentences(question) if s.text.endswith("?")):
+            context = context.replace(asked, " " * len(asked))
         record = record_of(question, context if context.strip() else "-", need="context")
         score = self._stages.score(record, Reply(text), self._findings)
         return {"cip": as_score(text, score).model_dump()}

@@ -69,8 +69,8 @@ def test_the_documented_queries_find_rows(run, number):
 def test_the_diagnostics_call_once_for_each_record(cip, run, target):
     before = len(target.requests)
     target.queue("A goat ate the cable.")
-    for _ in range(2):
-        done = cip("diagnose", run.output, "--limit", 4)
+    for more in ([], [], ["--no-calls"]):
+        done = cip("diagnose", run.output, "--limit", 4, *more)
         assert done.returncode == 0, done.stderr
     assert len(target.requests) == before + 4
     assert "pond" not in target.requests[-1].prompt

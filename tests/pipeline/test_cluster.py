@@ -66,9 +66,20 @@ def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeyp
         assert "checks passed" in log
         assert KEY not in log + cluster.get("/api/jobs/")
 
+        nightly = (
+            "--nightly",
+            f"--set=output={out}2",
+            "--set=input.limit=1",
+            "--set=methods=direct",
+        )
+        night = run_cip(*submit, *nightly, "--set=nightly.thresholds.eid=100")
+        assert (night.returncode, "Failed threshold: eid" in night.stderr) == (1, True), (
+            night.stderr
+        )
+
     assert_each_record_once(out, 60)
     assert query(out, "SELECT count(*) FROM edges WHERE type = 'causal'") == [(60,)]
-    assert len(server.requests) <= 60 + 4
+    assert len(server.requests) <= 60 + 4 + 1
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 

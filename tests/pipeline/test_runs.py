@@ -14,14 +14,10 @@ from tests.search_server import SearchServer
 pytestmark = pytest.mark.usefixtures("shared_ray")
 
 
-def test_the_real_models_from_input_to_checks(cip, tmp_path):
+def test_from_input_to_checks(cip, tmp_path, server):
     rows = [*cases(2), {"id": "blank", "question": "Why?", "context": " "}]
-    small = {"name": "s", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "max_output_tokens": 24}
     out = tmp_path / "out"
-    done = cip(
-        *("run", "--input", write_lines(tmp_path / "cases.jsonl", rows), "--output", out),
-        *("--methods", "rag,cip-focused", "--set", f"targets=[{json.dumps(small)}]"),
-    )
+    done = cip("run", write_pipeline(tmp_path, server.url, rows), "--methods", "cot,cip-focused")
     assert done.returncode == 0, done.stderr
     assert "score 4/4" in done.stderr
     assert all(text in done.stdout for text in ("cip-focused", "AR", "cip sql", "1 input rows"))

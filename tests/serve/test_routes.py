@@ -91,6 +91,17 @@ def test_a_long_document_is_refined_in_its_place(start, server):
     assert server.requests[1].body["messages"] == LONG
 
 
+@pytest.mark.parametrize(
+    ("content", "ar"),
+    [(f"A storm caused outage 3. {QUESTION}", 1), ("A storm caused outage 3?", 0)],
+)
+def test_a_short_message_is_a_source_but_its_question_is_not(start, server, content, ar):
+    server.queue("A storm caused outage 3.")
+    asked = {"model": "t", "messages": [{"role": "user", "content": content}]}
+    reply = start()[1].post("/v1/chat/completions", json=asked | {"cip": {"verdicts": True}})
+    assert reply.json()["cip"]["ar"] == ar
+
+
 def test_a_stream_keeps_its_chunks_and_ends_with_the_verdicts(start, server):
     client, _ = start()
     server.queue(Answer("A goat caused\u2028outage 3.", tool_calls=[CALL]))
