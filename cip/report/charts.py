@@ -49,7 +49,13 @@ def estimates(rows: Sequence[Row], style: str, *, top: float | None, bars: bool)
     mark = {"type": "bar", "height": 14, "cornerRadiusEnd": 2}
     if not bars:
         mark = {"type": "circle", "size": 90, "opacity": 1}
-    labels = {"title": None, "labelColor": _INK, "labelFontSize": 12, "labelLimit": 150}
+    labels = {
+        "title": None,
+        "labelColor": _INK,
+        "labelFontSize": 12,
+        "labelLimit": 150,
+        "labelPadding": 10,
+    }
     return _draw(
         [row | {"order": n, "colour": colour(row["method"])} for n, row in enumerate(rows)],
         width=_WIDTH - 170,

@@ -15,8 +15,9 @@ import pytest
 from cip.config import TargetSettings, VllmSettings
 from cip.errors import CipError, RunStoppedError
 from cip.extract.notation import GRAMMAR
+from cip.models import batcher
 from cip.models.hub import model_folder
-from cip.models.vllm_engine import VllmChat, VllmCompleter, batcher, engine, require_vllm
+from cip.models.vllm_engine import VllmChat, VllmCompleter, engine, require_vllm
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WINDOW = 200
