@@ -24,7 +24,7 @@ class Metric:
 
     def show_change(self, value: float) -> str:
         """A change of a share is in points."""
-        return f"{100 * value:+.1f}" if "%" in self.style else format(value, f"+{self.style}")
+        return f"{100 * value:+z.1f}" if "%" in self.style else format(value, f"+z{self.style}")
 
 
 METRICS = {

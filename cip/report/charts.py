@@ -29,7 +29,9 @@ _CONFIG = {
         "domain": False,
         "ticks": False,
         "labelPadding": 6,
+        "labelSeparation": 8,
     },
+    "axisX": {"labelOverlap": "greedy"},
     "legend": {"labelColor": _INK, "labelFontSize": 12, "title": None},
 }
 _WIDTH = 330
@@ -99,20 +101,24 @@ def ar_against_ccs(rows: Sequence[Row]) -> Markup:
             "x": share("ar", "AR: the share of claims that the sources support"),
             "y": share("ccs", "CCS: no causal cycle"),
             "color": _by_method(rows),
-            **_by_target(rows, "shape"),
+            **_by_target(rows, "shape", {}),
         },
     )
 
 
 def trend(rows: Sequence[Row], style: str) -> Markup:
     """Rows have `value`, and a `run` label that sorts in time."""
+    below = {"orient": "bottom", "direction": "vertical"}
     runs = sorted({row["run"] for row in rows})
     ticks = {"values": runs[:: -(-len(runs) // 4)], "labelExpr": "slice(datum.value, 5, 16)"}
     return _draw(
         rows,
         width=_WIDTH - 50,
         height=130,
-        mark={"type": "line", "point": {"size": 36}, "strokeWidth": 2},
+        layer=[
+            {"mark": "line", "encoding": _by_target(rows, "strokeDash", below)},
+            {"mark": {"type": "circle", "size": 36, "opacity": 1}},
+        ],
         encoding={
             "x": {
                 "field": "run",
@@ -125,8 +131,7 @@ def trend(rows: Sequence[Row], style: str) -> Markup:
                 "type": "quantitative",
                 "axis": {"format": style, "tickCount": 4, "title": None},
             },
-            "color": _by_method(rows) | {"legend": {"orient": "bottom", "columns": 3}},
-            **_by_target(rows, "strokeDash"),
+            "color": _by_method(rows) | {"legend": below},
         },
     )
 
@@ -137,9 +142,9 @@ def _by_method(rows: Sequence[Row]) -> Row:
     return {"field": "method", "type": "nominal", "scale": scale}
 
 
-def _by_target(rows: Sequence[Row], channel: str) -> Row:
+def _by_target(rows: Sequence[Row], channel: str, legend: Row) -> Row:
     several = len({row["target"] for row in rows}) > 1
-    return {channel: {"field": "target", "type": "nominal"}} if several else {}
+    return {channel: {"field": "target", "type": "nominal", "legend": legend}} if several else {}
 
 
 def _draw(rows: Sequence[Row], **spec: Any) -> Markup:

@@ -104,7 +104,7 @@ def trend_panels(connection: Connection, run_id: str) -> list[Panel]:
 
 
 def _line(arms: Sequence[Arm], arm: Arm, value: float | None, style: str, n: int) -> charts.Row:
-    names = [arm.target] * (len({a.target for a in arms}) > 1) + [arm.method]
+    names = [arm.method] + [arm.target] * (len({a.target for a in arms}) > 1)
     text = "no data" if value is None else f"{value:{style}}  (n={n:,})"
     return {"label": " · ".join(names), "method": arm.method, "value": value, "text": text}
 
