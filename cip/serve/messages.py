@@ -21,6 +21,11 @@ _REQUEST = re.compile(
     r"|give|find|identify|compare|name)\b",
     re.I,
 )
+_NEEDS_EVERY_WORD = re.compile(
+    r"(?:^|[.!?] |\b(?:please|you|now|then),? )(?:translate|rewrite|rephrase|reword|proofread|edit"
+    r"|correct|fix|(?:re)?format|convert|continue|refactor|transcribe)\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -70,11 +75,12 @@ def question_in(messages: Sequence[ChatMessage], long: Sequence[LongText]) -> st
     for index, message in enumerate(messages):
         if message.get("role") == "user":
             one, text = around.get(index), text_of(message).strip()
-            if question := _question_around(one) if one else _labelled_question(text) or text:
-                asked.append(question[-2 * _SHORT :])
-    if len(asked) > 1 and len(terms(asked[-1])) < _FOLLOW_UP_TERMS:
-        return " ".join(asked[-2:])
-    return asked[-1] if asked else None
+            question = _question_around(one) if one else _labelled_question(text) or text
+            asked.append((question or "")[-2 * _SHORT :])
+    if not asked or not asked[-1] or _NEEDS_EVERY_WORD.search(asked[-1]):
+        return None
+    follows_up = len(terms(asked[-1])) < _FOLLOW_UP_TERMS
+    return " ".join(asked[-2:]).strip() if follows_up else asked[-1]
 
 
 def _marked(text: str) -> tuple[int, int] | None:

@@ -58,8 +58,17 @@ def test_a_follow_up_borrows_the_question_before_it():
     assert question_in(messages, long_texts(messages, 1000)) == f"{ASKED} When?"
 
 
-def test_a_task_with_no_question_is_left_alone():
-    messages = [said("user", f"Translate into French.\n\n{DOCUMENT}")]
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [f"Translate into French.\n\n{DOCUMENT}"],
+        [f"{DOCUMENT}\n\nCan you proofread this?"],
+        ["Who are you?", f"In German:\n{DOCUMENT}"],
+        [f"{DOCUMENT}\n\n{ASKED}", "Now translate it into French."],
+    ],
+)
+def test_a_task_that_needs_every_word_is_left_alone(turns):
+    messages = [said("user", text) for text in turns]
     assert question_in(messages, long_texts(messages, 1000)) is None
 
 
