@@ -1,25 +1,33 @@
-"""Find kept statements that disagree, and tell which one a later one replaces."""
+"""Find kept statements that disagree, and tell which one a later one replaces.
+
+The rules are strict. A false flag misleads the model, while a missed one leaves both statements
+in the evidence for it to read.
+"""
 
 import re
 from collections.abc import Sequence
 from itertools import combinations
 
 from cip.graph import Flag
-from cip.text.quantities import MONTHS, quantities
+from cip.text.quantities import MONTHS, quantities, without_quantities
 from cip.text.sentences import Sentence
 from cip.text.wording import NEGATION
-from cip.text.words import names, terms
+from cip.text.words import all_stems, names, terms
 
-_REPLACES = re.compile(
+_AMENDS = re.compile(
     r"\b(?:(?<!as )(?<!previously )amend(?:s|ed)|replac(?:es|ed)|supersed\w+|revised|restated"
-    r"|corrected|updated|now"
-    r"|no longer"
-    r"|with effect from|changed to|(?:reduced|increased|extended|raised|lowered) to)\b",
+    r"|corrected|updated|with effect from|changed to"
+    r"|(?:reduced|increased|extended|raised|lowered) to)\b",
     re.I,
 )
+_REPLACES = re.compile(rf"{_AMENDS.pattern}|\b(?:now|no longer)\b", re.I)
 _OUTDATED = re.compile(
-    r"\b(?:preliminary|provisional\w*|original\w*|initial\w*|previous\w*|former\w*|at first)\b",
+    r"\b(?:preliminary|provisional\w*|original\w*|initial\w*|previous\w*|formerly|at first)\b"
+    r"(?! (?:known|called|named)\b)",
     re.I,
+)
+_CONDITION = re.compile(
+    r"^(?:for|if|when|unless|among|in|with|without)\b[^,]*(?=,)|\b(?:who|if|unless)\b[^,.]*", re.I
 )
 # Numbers that name a thing, and measure none.
 _LABEL = re.compile(r"(?:^(?=\d+\.\d)|\b(?:no\.|clauses?|sections?|articles?) )[\d.]+", re.I)
@@ -46,10 +54,14 @@ def conflict_flags(sentences: Sequence[Sentence]) -> list[Flag]:
             continue
         if order := _old_and_new(first, second):
             old, new = order
+            if not _AMENDS.search(new.text) and all(
+                _named(one) - words[other] for one, other in (order, order[::-1])
+            ):
+                continue  # a mere "originally" or "now", and each is about someone else
             # One change replaces one statement, however many resemble it.
             if new not in replaced or likeness > replaced[new][0]:
                 replaced[new] = (likeness, old)
-        elif len(shared) >= _SAME_MATTER * max(map(len, matter)) and _same_parties(first, second):
+        elif len(shared) >= _SAME_MATTER * max(map(len, matter)) and _same_case(first, second):
             conflicts.append(
                 Flag("conflict", f"{first.text} / {second.text}", [first.span, second.span])
             )
@@ -92,6 +104,19 @@ def _old_and_new(first: Sentence, second: Sentence) -> tuple[Sentence, Sentence]
 
 def _named(sentence: Sentence) -> set[str]:
     return set(terms(" ".join(names(sentence.text))))
+
+
+def _same_case(first: Sentence, second: Sentence) -> bool:
+    """One word can make another case: "operating" for "investing", or a "not" in a condition."""
+    own, other = (all_stems(" ".join(_CONDITION.findall(s.text))) for s in (first, second))
+    shorter, longer = sorted((_wording(first), _wording(second)), key=len)
+    alike = set(shorter) == set(longer) or f" {' '.join(shorter)} " in f" {' '.join(longer)} "
+    return own == other and alike and _same_parties(first, second)
+
+
+def _wording(sentence: Sentence) -> list[str]:
+    """Without what the two may disagree on."""
+    return terms(without_quantities(NEGATION.sub("", sentence.text)))
 
 
 def _same_parties(first: Sentence, second: Sentence) -> bool:

@@ -1,6 +1,8 @@
 import pytest
 
 from cip.answer.prompts import build_prompt
+from cip.extract.conflicts import conflict_flags
+from cip.text.sentences import split_sentences
 from tests.corpora import SAMPLE
 
 
@@ -62,6 +64,56 @@ def test_figures_for_two_years_or_two_parties_are_no_conflict(refine):
         "The Seller must give the Buyer 90 days of notice.",
     ):
         assert refine("What revenue or notice?", context).graph.flags == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kind"),
+    [
+        ("The fire destroyed forty pallets.", "The fire destroyed fifty pallets.", "conflict"),
+        ("The fire destroyed 40 pallets.", "55 pallets were destroyed by the fire.", "conflict"),
+        ("The drug raised blood pressure.", "The drug never raised blood pressure.", "conflict"),
+        (
+            "If it is late, the monthly fee is $40.",
+            "If it is late, the monthly fee is $55.",
+            "conflict",
+        ),
+        ("The monthly fee was formerly $40.", "The monthly fee is $55.", "superseded"),
+        ("Acme pays a monthly fee of $40.", "Acme now pays a monthly fee of $55.", "superseded"),
+        (
+            "For tenants who do not keep pets, the monthly rent is $900.",
+            "For tenants who keep pets, the monthly rent is $950.",
+            None,
+        ),
+        (
+            "Patients who are not insured wait 30 days for surgery.",
+            "Patients who are insured wait 30 days for surgery.",
+            None,
+        ),
+        (
+            "Quarterly cash flow from retail operations rose by $4 million.",
+            "Quarterly cash flow from wholesale operations rose by $9 million.",
+            None,
+        ),
+        (
+            "The yearly risk of a stroke among smokers is 4%.",
+            "The yearly risk of a fatal stroke among smokers is 1%.",
+            None,
+        ),
+        (
+            "Norvik, formerly known as Nordby, is a shipping firm founded in 1990.",
+            "Halden is a shipping firm founded in 1975.",
+            None,
+        ),
+        (
+            "Ana Reis is a tax lawyer who qualified in 1999.",
+            "Tom Berg is a tax lawyer who qualified in 2004 and now teaches.",
+            None,
+        ),
+    ],
+)
+def test_only_statements_about_one_case_are_flagged(first, second, kind):
+    found = conflict_flags(split_sentences(f"{first}\n\n{second}"))
+    assert [flag.kind for flag in found] == ([kind] if kind else [])
 
 
 def test_an_amended_clause_is_superseded_and_nothing_else(refine):
