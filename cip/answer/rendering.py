@@ -23,6 +23,8 @@ def render(
     """The template fields. `search` and `structure` are empty or end in a blank line.
 
     Without `cite`, for a prompt that shows no numbered evidence, passages are quoted instead.
+    With it, the best sentences are repeated in the place of the context's non-causal edges,
+    which only paraphrase the evidence and sometimes garble it.
     """
     passages = _passages(context, refinement.extraction.evidence)
     evidence = [
@@ -43,24 +45,37 @@ def render(
         return "".join(f" [{number}]" for number in sorted(numbers))
 
     edges = refinement.graph.edges
-    facts = [[edge] for edge in sorted(edges, key=lambda e: -e.strength) if edge.type != "causal"]
+    highlights = refinement.extraction.highlights if cite else []
+    facts = [
+        [edge]
+        for edge in sorted(edges, key=lambda e: -e.strength)
+        if edge.type != "causal" and (edge.url or not highlights)
+    ]
     lines = [_chain_text(chain) + citation(chain) for chain in _telling_chains(edges, question)]
     lines += [
         f"{edge.source} {edge.relation} {edge.target}{citation([edge])}"
         for (edge,) in _most_telling(facts, question)[:_MOST_FACTS]
     ]
     for flag in refinement.graph.flags:
-        quotes = [" ".join(Span(*span).of(context).split()) for span in flag.spans]
+        quotes = [_quote(context, Span(*span)) for span in flag.spans]
         if flag.kind == "cycle":
             lines.append(f"These causes form a loop: {flag.detail}")
         elif flag.kind == "superseded":
             lines.append(f'Outdated: "{quotes[0]}" Current: "{quotes[1]}"')
         else:
             lines.append(f'The sources disagree: "{quotes[0]}" against "{quotes[1]}"')
+    # A flagged sentence is quoted above, and must not be stressed without its counterpart.
+    flagged = {tuple(span) for flag in refinement.graph.flags for span in flag.spans}
+    stressed = [
+        f"- {_quote(context, span)} [{_passage_of(passages, span.start)}]"
+        for span in reversed(highlights)
+        if span not in flagged
+    ]
+    links = _section("Causes and links in the sources:", [f"- {line}" for line in lines])
     return {
         "evidence": "\n".join(evidence),
         "search": _section("Search results:", results),
-        "structure": _section("Causes and links in the sources:", [f"- {line}" for line in lines]),
+        "structure": links + _section("Closest to the question:", stressed),
     }
 
 
@@ -128,6 +143,10 @@ def _join(context: str, spans: Sequence[Span]) -> str:
     for before, span in pairwise(spans):
         text += ("\n" if "\n" in context[before.end : span.start] else " ") + span.of(context)
     return text
+
+
+def _quote(context: str, span: Span) -> str:
+    return " ".join(span.of(context).split())
 
 
 def _passage_of(passages: list[list[Span]], offset: int) -> int:

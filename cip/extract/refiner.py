@@ -27,6 +27,8 @@ from cip.search.searcher import Searcher
 from cip.text.spans import Span
 
 _LEAST_FINDING_CHARS = 400
+_HIGHLIGHTS = 2
+_MOST_HIGHLIGHT_CHARS = 600
 
 
 def open_ranker(model: str | None) -> Ranker | None:
@@ -79,7 +81,15 @@ class Refiner:
             graphs = [_graph_of(one, list(islice(readings, len(one.wanted)))) for one in selected]
             seconds = (time.monotonic() - started) / len(records)
         extractions = (
-            Extraction(one.selection.spans, graph, one.needs, len(one.wanted), faults, seconds)
+            Extraction(
+                one.selection.spans,
+                graph,
+                one.needs,
+                len(one.wanted),
+                faults,
+                seconds,
+                _highlights(one.selection),
+            )
             for one, (graph, faults) in zip(selected, graphs, strict=True)
         )
         return [
@@ -155,6 +165,18 @@ class Refiner:
 def _readable(selection: Selection) -> list[int]:
     sentences = selection.document.sentences
     return [index for index in selection.sentences if sentences[index].kind != "row"]
+
+
+def _highlights(selection: Selection) -> list[Span]:
+    if selection.ranking is None:
+        return []
+    best = (selection.document.sentences[index].span for index in selection.sentences[:_HIGHLIGHTS])
+    return [
+        span
+        for span in best
+        if span.length <= _MOST_HIGHLIGHT_CHARS
+        and any(span.overlap(kept) == span.length for kept in selection.spans)
+    ]
 
 
 def _graph_of(selected: _Selected, readings: Sequence[Reading]) -> tuple[Graph, dict[str, int]]:

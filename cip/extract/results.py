@@ -25,6 +25,7 @@ class Extraction:
     sentences_read: int
     faults: dict[str, int]  # model output that was discarded, by the reason
     seconds: float
+    highlights: list[Span] = field(default_factory=list)  # the best sentences, the best first
 
 
 @dataclass(frozen=True)

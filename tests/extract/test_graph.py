@@ -123,3 +123,26 @@ def test_an_amended_clause_is_superseded_and_nothing_else(refine):
     assert flag.kind == "superseded"
     assert "60 days" in old
     assert "120 days" in new
+
+
+def stressed(question, context, refinement, method="cip-focused"):
+    prompt = build_prompt(method, question, context, refinement=refinement)
+    return prompt.partition("Closest to the question:")[2].partition("\n\n")[0]
+
+
+def test_the_best_sentence_is_repeated_last_for_a_specific_question(refine):
+    context = "The hall is green.\n\nAcme paid the auditor 40 dollars.\n\nThe roof is flat."
+    question = "What did Acme pay the auditor?"
+    refinement = refine(question, context)
+    last = stressed(question, context, refinement).splitlines()[-1]
+    assert last.startswith("- Acme paid the auditor 40 dollars. [")
+    assert stressed(question, context, refinement, "cip") == ""
+    assert stressed("Summarise this.", context, refine("Summarise this.", context)) == ""
+
+
+def test_an_outdated_sentence_is_never_stressed(refine):
+    context = "Acme pays a monthly fee of $40.\n\nAcme now pays a monthly fee of $55."
+    question = "What monthly fee does Acme pay?"
+    refinement = refine(question, context)
+    assert len(refinement.extraction.highlights) == 2
+    assert "$40" not in stressed(question, context, refinement)
