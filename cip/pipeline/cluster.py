@@ -30,6 +30,8 @@ _PRIVATE = {
     "RAY_worker_niceness": "0",
     "RAY_enable_open_telemetry": "0",
     "RAY_enable_metrics_collection": "0",
+    # Only a dashboard reads these, and they take about 50 KB for each record.
+    "RAY_task_events_report_interval_ms": "0",
 }
 _OBJECT_STORE_BYTES = 512 * 2**20
 _PROBE_S = 60

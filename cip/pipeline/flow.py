@@ -29,6 +29,9 @@ from cip.store.parts import read_part
 log = logging.getLogger(__name__)
 _STAGES = {stage.name: stage for stage in (Extract, Ask, Judge)}
 _READER_CPUS = 0.01
+# Ray Data keeps statistics of every block until its dataset ends, so a long queue is worked in
+# rounds, each with new actors. This is about 50,000 records.
+_ROUND_FILES = 200
 
 
 def stream(
@@ -39,12 +42,12 @@ def stream(
     report: Callable[[dict[str, int]], None],
 ) -> Stop | None:
     """Work through the queue, reporting each stage's count. Returns why it stopped early, if so."""
-    monitor = ray.remote(num_cpus=0, **beside_driver())(Monitor).remote()
+    monitor = ray.remote(num_cpus=0, enable_task_events=False, **beside_driver())(Monitor).remote()
     dispatcher = start_dispatcher(pipeline.search, run) if "answer" in pools else None
     with TemporaryDirectory(prefix="cip-") as scratch:
         wiring = Wiring(pipeline, run, monitor, dispatcher, Path(scratch))
         writer = PartWriter(wiring)
-        finished = _in_background(_dataset(wiring, queue, pools), writer)
+        finished = _in_background(_rounds(wiring, queue, pools), writer)
         while not finished.done():
             try:
                 writer.flush_if_due()
@@ -67,7 +70,16 @@ def stream(
     return stop
 
 
-def _dataset(wiring: Wiring, queue: Queue, pools: dict[str, Pool]) -> Any:
+def _rounds(wiring: Wiring, queue: Queue, pools: dict[str, Pool]) -> Iterator[Any]:
+    """Ray's bundles of finished records."""
+    files = [file.name for file in queue.files]
+    for start in range(0, len(files), _ROUND_FILES):
+        if not wiring.stopped():
+            dataset = _dataset(wiring, files[start : start + _ROUND_FILES], pools)
+            yield from dataset.iter_internal_ref_bundles()
+
+
+def _dataset(wiring: Wiring, files: list[str], pools: dict[str, Pool]) -> Any:
     context = DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.execution_no_progress_timeout_s = -1  # a rate limit can rightly hold a run for long
@@ -75,7 +87,6 @@ def _dataset(wiring: Wiring, queue: Queue, pools: dict[str, Pool]) -> Any:
     context.target_max_block_size = 1
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
-    files = [file.name for file in queue.files]
     dataset = ray.data.from_items(files, override_num_blocks=len(files)).map_batches(
         _read_queue,
         fn_args=[wiring],
@@ -100,14 +111,14 @@ def _read_queue(batch: pa.Table, wiring: Wiring) -> Iterator[pa.Table]:
             wiring.stop(error)
 
 
-def _in_background(dataset: Any, writer: PartWriter) -> Future[None]:
+def _in_background(bundles: Iterator[Any], writer: PartWriter) -> Future[None]:
     """In a daemon thread, so that a second Ctrl-C can leave it behind."""
     finished: Future[None] = Future()
 
     def drain() -> None:
         try:
             try:
-                for bundle in dataset.iter_internal_ref_bundles():
+                for bundle in bundles:
                     writer.add(list(bundle.block_refs))
             finally:
                 writer.close()

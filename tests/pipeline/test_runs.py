@@ -127,19 +127,33 @@ def test_spent_quota_and_then_the_budget_stop_a_run_that_resumes(cip, tmp_path, 
     target = {"concurrency": 2, "price": {"input": 0, "output": 1000}, "max_output_tokens": 10}
     pipeline, out = write_pipeline(tmp_path, server.url, cases(20), target), tmp_path / "out"
     quota = Fault(429, {"error": {"type": "insufficient_quota", "message": "Pay up."}})
-    server.reply = lambda body: right_answer(body) if len(server.requests) <= 3 else quota
+    credit = iter(range(1, 4))
+    server.reply = lambda body: right_answer(body) if next(credit, 0) else quota
     stopped = cip("run", pipeline)
     assert stopped.returncode == 3
     assert "same command resumes" in stopped.stderr
-    refused = len(server.requests) - query(out, "SELECT count(*) FROM scores")[0][0]
+    refused = len(server.requests) - 3
     assert 1 <= refused <= 3
 
     server.reply, server.delay_s = right_answer, 0.1
     assert cip("run", pipeline, "--set", "budget_usd=0.06").returncode == 3
-    assert 0.04 < query(out, "SELECT sum(cost_usd) FROM scores")[0][0] <= 0.06
+    # Calls are counted, not rows: after a stop, a slow scorer leaves replies for the next command.
+    paid = len(server.requests) - refused
     assert cip("run", pipeline).returncode == 0
+    assert 0.04 < paid * query(out, "SELECT avg(cost_usd) FROM scores")[0][0] <= 0.06
     assert len(server.requests) == 20 + refused
     assert server.peak_concurrency == 2
+
+
+def test_a_long_queue_is_worked_in_rounds_under_one_budget(cip, tmp_path, server, monkeypatch):
+    monkeypatch.setattr("cip.pipeline.intake._CHUNK_ROWS", 4)
+    monkeypatch.setattr("cip.pipeline.flow._ROUND_FILES", 1)
+    target = {"concurrency": 1, "price": {"input": 0, "output": 1000}, "max_output_tokens": 10}
+    pipeline, out = write_pipeline(tmp_path, server.url, cases(20), target), tmp_path / "out"
+    assert cip("run", pipeline, "--set", "budget_usd=0.04").returncode == 3
+    ((each,),) = query(out, "SELECT avg(cost_usd) FROM scores")
+    assert len(server.requests) > 4
+    assert len(server.requests) * each <= 0.04
 
 
 def test_responses_made_elsewhere_are_scored(cip, tmp_path):
