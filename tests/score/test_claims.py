@@ -30,6 +30,11 @@ def claims(response, question="What happened?"):
             "Mara Voss led the trial. She resigned in May.",
             ["Mara Voss led the trial.", "Mara Voss resigned in May."],
         ),
+        (
+            "She describes ten days of tiredness, poor appetite and,",  # cut off by the token limit
+            ["She describes ten days of tiredness.", "She describes poor appetite."],
+        ),
+        ("The Operator shall receive, store,", ["The Operator shall receive, store."]),
         ("The deal was between Acme and Borex.", ["The deal was between Acme and Borex."]),
         ("**The trial stopped** in May [1][2].", ["The trial stopped in May."]),
         ("<think>Maybe it was June.</think>The trial stopped.", ["The trial stopped."]),

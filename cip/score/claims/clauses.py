@@ -66,7 +66,8 @@ def _aside(token: Token, remaining: set[int]) -> str | None:
     noun, first = token.head, token.left_edge
     if noun.pos_ not in ("NOUN", "PROPN") or first.i <= noun.i or noun.dep_ == "appos":
         return None
-    first = first.nbor() if first.text == "," else first
+    if first.text == "," and first.i < token.i:
+        first = first.nbor()
     set_off = first.nbor(-1).text == ","
     own = _indexes(token) & remaining
     if (
@@ -90,7 +91,7 @@ def _coordinated(verb: Token, indexes: set[int]) -> list[tuple[Token, set[int]]]
     doc = verb.doc
     for child in verb.lefts:
         after = child.right_edge.i + 1
-        if child.i in indexes and _has_subject(child) and doc[after].text == ";":
+        if child.i in indexes and _has_subject(child) and doc[after : after + 1].text == ";":
             first = indexes & _indexes(child)
             return _coordinated(child, first) + _coordinated(verb, indexes - first - {after})
     following = next((c for c in verb.rights if c.dep_ == "conj" and c.i in indexes), None)
@@ -114,15 +115,19 @@ def _stands_alone(verb: Token, following: Token) -> bool:
     if any(child.dep_ == "preconj" or child.lower_ == "only" for child in verb.children):
         return False
     if _has_subject(following):
-        after_joiner = following.left_edge.nbor(-1).dep_ in ("cc", "punct")
-        return _is_finite(following) and after_joiner
+        return _is_finite(following) and _role_before(following) in ("cc", "punct")
     if all(child.dep_ in ("cc", "conj", "punct") for child in verb.rights):
         return False  # "designs and builds ships" shares its object
     if _shares_helpers(verb, following):
         return not any(child.dep_ == "neg" for child in verb.lefts)
     helped = any(child.dep_ in _HELPERS for child in following.lefts)
     same_tense = following.tag_ == verb.tag_ or (following.tag_, verb.tag_) == ("VBD", "VBN")
-    return helped or (same_tense and following.left_edge.nbor(-1).dep_ == "cc")
+    return helped or (same_tense and _role_before(following) == "cc")
+
+
+def _role_before(head: Token) -> str:
+    """The dependency label of the word before the phrase, if there is one."""
+    return head.left_edge.nbor(-1).dep_ if head.left_edge.i else ""
 
 
 def _shares_helpers(verb: Token, following: Token) -> bool:
