@@ -25,9 +25,10 @@ def read_document(name: str, file: IO[bytes], kind: str) -> Iterator[Entry]:
         raise UnreadableError("the file is empty; remove it or copy it again")
     notes: dict[str, object] = {}
     if kind == "pdf":
-        text, scanned = pdf_text(bytes(data))
-        if scanned:
-            notes["scanned_pages"] = scanned
+        read = pdf_text(bytes(data))
+        text = read.text
+        if read.unread_pages:
+            notes["scanned_pages"] = read.unread_pages
     else:
         text = _TEXT_OF[kind](bytes(data))
     if not text.strip():

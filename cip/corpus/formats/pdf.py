@@ -7,14 +7,14 @@ from typing import Any
 
 from cip.corpus import limits
 from cip.corpus.entries import UnreadableError
+from cip.corpus.file_text import FileText
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x00": ""})
 # A scanned page often carries a stamp or a page number as real text.
 _STAMP_CHARS = 30
 
 
-def pdf_text(data: bytes) -> tuple[str, list[int]]:
-    """The text, and the numbers of the pages that are only a picture."""
+def pdf_text(data: bytes) -> FileText:
     from pypdf import PdfReader
 
     # pypdf logs each flaw that it repairs. What it cannot repair it raises.
@@ -36,7 +36,7 @@ def pdf_text(data: bytes) -> tuple[str, list[int]]:
             f"the PDF is scanned: {len(scanned)} of {len(reader.pages)} pages are pictures "
             "with no text; run OCR on it first, for example with ocrmypdf"
         )
-    return "\n\n".join(pages), scanned
+    return FileText("\n\n".join(pages), unread_pages=scanned)
 
 
 def _has_picture(page: Any) -> bool:
