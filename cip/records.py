@@ -45,7 +45,7 @@ class Row:
 Value = TypeVar("Value")
 
 
-class Keeper(Protocol[Value]):
+class Cache(Protocol[Value]):
     """Where a stage leaves its results by their digest, so that none is computed twice."""
 
     def get(self, key: str) -> Value | None: ...

@@ -9,7 +9,7 @@ from cip.answer.reactive import converse
 from cip.config import REFINED_METHODS, Method, Pipeline
 from cip.extract.results import Refinement
 from cip.models.interface import ChatModel, Message, Reply
-from cip.records import Keeper, Record, digest
+from cip.records import Cache, Record, digest
 from cip.search.results import Finding, Search
 from cip.search.searcher import Searcher
 
@@ -49,7 +49,7 @@ class Answerer:
         pipeline: Pipeline,
         targets: Mapping[str, ChatModel],
         searcher: Searcher,
-        replies: Keeper[Reply] | None = None,
+        replies: Cache[Reply] | None = None,
     ) -> None:
         self._pipeline = pipeline
         self._targets = targets

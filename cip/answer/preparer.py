@@ -13,7 +13,7 @@ from cip.errors import CipError, describe
 from cip.extract.refiner import Refiner
 from cip.extract.results import Extraction, Refinement
 from cip.extract.version import extraction_key, extractor_version
-from cip.records import Keeper, Record, digest
+from cip.records import Cache, Record, digest
 from cip.search.searcher import Searcher
 
 
@@ -22,7 +22,7 @@ class Preparer:
         self,
         pipeline: Pipeline,
         searcher: Searcher,
-        extractions: Keeper[Extraction] | None = None,
+        extractions: Cache[Extraction] | None = None,
         turn: AbstractContextManager[Any] | None = None,
     ) -> None:
         self._turn = turn or Lock()

@@ -54,7 +54,7 @@ def run(pipeline: PipelineSource = None, /, *, new: bool = False, **settings: An
         raise CipError("Say where the results go, with output=DIR.")
     results = Results.at(chosen.output)
     manifest = run_pipeline(chosen, results, new=new)
-    return Run(manifest.run_id, str(results.place), manifest.status == "done", str(results.report))
+    return Run(manifest.run_id, str(results.path), manifest.status == "done", str(results.report))
 
 
 def apply(

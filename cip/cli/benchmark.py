@@ -48,7 +48,7 @@ def build(
     from cip.evaluate.benchmark.padding import POSITIONS
     from cip.evaluate.benchmark.published import DATASETS
     from cip.evaluate.benchmark.sources import read_items
-    from cip.store.layout import place_at
+    from cip.store.layout import path_at
     from cip.store.parts import write_table
 
     if not output.lower().endswith(".parquet"):
@@ -60,7 +60,7 @@ def build(
         parse_shares(datasets, "--datasets", DATASETS) if datasets else None,
         parse_shares(domains, "--domains", DOMAINS) if domains else None,
     )
-    file = place_at(output)
+    file = path_at(output)
     rows = builder.build(read_items(sources), mix, seed)
     write_table(file, pa.Table.from_pylist(rows))
     tallies = builder.tally(rows, mix)

@@ -28,7 +28,7 @@ def prune(
         raise CipError("Say which runs go, with --keep N, --older-than DAYS or both.")
     results = Results.at(folder)
     # Locking would make the folder, so one without runs is left to `old_runs` to refuse.
-    with nullcontext() if dry_run or not results.holds_runs() else results.place.locked():
+    with nullcontext() if dry_run or not results.holds_runs() else results.path.locked():
         old = pruning.old_runs(results, keep or 1, older_than or 0)
         if not dry_run:
             pruning.prune(results, old)

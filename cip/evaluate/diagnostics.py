@@ -26,12 +26,12 @@ from cip.score.accuracy import same_answer
 from cip.score.claims.split import split_response
 from cip.score.gold import gold_kept, gold_spans
 from cip.search.searcher import Searcher
+from cip.store.cache import FileCache
 from cip.store.database import Connection, rows_of
 from cip.store.derived import put_derived
 from cip.store.layout import Results, RunFolder
 from cip.store.loading import loaded
 from cip.store.querying import chosen_run, reading
-from cip.store.shelf import Shelf
 from cip.text.sentences import split_sentences
 from cip.text.spans import Span
 
@@ -79,7 +79,7 @@ def diagnose_run(
     log.info("Diagnosing %d records of %s", len(cases), run_id)
     found = list(_identifiability(pipeline, run, cases)) if calls else earlier
     found += _deconfounding(pipeline, run, cases)
-    with results.place.locked(), loaded(results) as connection:
+    with results.path.locked(), loaded(results) as connection:
         put_derived(connection, run, "diagnostics", list(map(asdict, found)))
         return run_id, connection.execute(_MEANS, [run_id]).fetchall()
 
@@ -99,7 +99,7 @@ def _deconfounding(
     pipeline: Pipeline, run: RunFolder, cases: Sequence[Case]
 ) -> Iterator[Diagnosis]:
     pipeline = pipeline.model_copy(update={"methods": [_METHOD], "search": SearchSettings()})
-    shelf = Shelf(run.results.extractions, Extraction)
+    shelf = FileCache(run.results.extractions, Extraction)
     preparer = Preparer(pipeline, Searcher(pipeline.search, None), shelf)
 
     def extract(record: Record) -> Extraction | None:
@@ -129,7 +129,7 @@ def _identifiability(
     """One call for each record and target. The replies are saved, so none is paid for twice."""
     budget = Budget(pipeline.budget_usd)
     targets = {target.name: open_target(target, budget) for target in pipeline.targets}
-    replies = Shelf(run.place / "replies", Reply)
+    replies = FileCache(run.path / "replies", Reply)
     answerer = Answerer(pipeline, targets, Searcher(pipeline.search, None), replies)
     for case in cases:
         record = case.record

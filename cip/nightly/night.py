@@ -46,7 +46,7 @@ def promote(results: Results, run_id: str) -> str:
     chosen = finished[-1] if finished and run_id == "latest" else run_id
     if chosen not in finished:
         newest = f"The newest are: {', '.join(finished[-5:])}." if finished else "Run one first."
-        raise CipError(f"{results.place} has no finished run {run_id!r}. {newest}")
+        raise CipError(f"{results.path} has no finished run {run_id!r}. {newest}")
     write_baseline(results, chosen)
     return chosen
 
@@ -68,7 +68,7 @@ def _run_and_judge(pipeline: Pipeline, results: Results) -> Night:
     manifest = _run(pipeline, results)
     gates += [Gate("check", check.name, check.passed, check.observed) for check in manifest.checks]
     settings, run_id = pipeline.nightly, manifest.run_id
-    with results.place.locked(), loaded(results) as connection:
+    with results.path.locked(), loaded(results) as connection:
         judged = settings.methods or pipeline.methods
         arms = [arm for arm in read_arms(connection, run_id) if arm.method in judged]
         gates += threshold_gates(arms, settings.thresholds)

@@ -35,7 +35,7 @@ def announce(
 ) -> None:
     if webhook:
         _call(webhook, _message(results, run_id, gates))
-    (results.place / "junit.xml").write(junit(gates))
+    (results.path / "junit.xml").write(junit(gates))
 
 
 def junit(gates: Sequence[Gate]) -> bytes:
@@ -62,7 +62,7 @@ def junit(gates: Sequence[Gate]) -> bytes:
 
 def _message(results: Results, run_id: str | None, gates: Sequence[Gate]) -> dict[str, object]:
     failed = [gate for gate in gates if gate.passed is False]
-    lines = [f"cip nightly {'failed' if failed else 'passed'}: {results.place}"]
+    lines = [f"cip nightly {'failed' if failed else 'passed'}: {results.path}"]
     lines += [f"{gate.title}: {gate.detail}" for gate in failed[:_FAILURES_TOLD]]
     return {
         "text": "\n".join(lines),

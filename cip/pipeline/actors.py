@@ -36,7 +36,7 @@ class Wiring:
         return ray.get(self.monitor.stopped.remote())
 
     def stop(self, error: BaseException) -> None:
-        ray.get(self.monitor.stop.remote(Stop.of(error, self.run.results.place)))
+        ray.get(self.monitor.stop.remote(Stop.of(error, self.run.results.path)))
 
 
 class Stage:
@@ -58,7 +58,7 @@ class Stage:
         try:
             if not wiring.run.manifest.exists():
                 raise CipError(
-                    f"A worker cannot see {wiring.run.place}. "
+                    f"A worker cannot see {wiring.run.path}. "
                     "Write to s3://, or to a folder that all nodes mount."
                 )
             self.start()

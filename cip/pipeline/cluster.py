@@ -12,7 +12,7 @@ from typing import Any
 
 from cip.errors import CipError
 from cip.pipeline.resources import Cluster
-from cip.store.places import DiskPlace, Place
+from cip.store.paths import DiskPath, StorePath
 
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -74,12 +74,12 @@ def beside_driver() -> dict[str, Any]:
     return {"label_selector": _on_node(sys.modules["ray"].get_runtime_context().get_node_id())}
 
 
-def require_shared(file: Place) -> None:
+def require_shared(file: StorePath) -> None:
     """On several nodes, a local path serves only if each of them sees the driver's file."""
     import ray
 
     nodes = [node for node in ray.nodes() if node["Alive"]]
-    if not isinstance(file, DiskPlace) or len(nodes) == 1:
+    if not isinstance(file, DiskPath) or len(nodes) == 1:
         return
     sees = ray.remote(num_cpus=0)(lambda: file.exists())
     probes = [sees.options(label_selector=_on_node(node["NodeID"])).remote() for node in nodes]
@@ -88,7 +88,7 @@ def require_shared(file: Place) -> None:
         # A node that died meanwhile never answers, and gets no work either.
         if probe in answered and not ray.get(probe):
             raise CipError(
-                f"The node {node['NodeManagerHostname']} cannot see {file.path.parent}. "
+                f"The node {node['NodeManagerHostname']} cannot see {file.local.parent}. "
                 "Write to s3://, or to a folder that all nodes mount."
             )
 

@@ -105,7 +105,7 @@ def _read_queue(batch: pa.Table, wiring: Wiring) -> Iterator[pa.Table]:
     for name in batch["item"].to_pylist():
         try:
             if not wiring.stopped():
-                table = read_part(wiring.run.place / "queue" / name)
+                table = read_part(wiring.run.path / "queue" / name)
                 yield from (table.take([row]) for row in range(len(table)))
         except (CipError, OSError) as error:
             wiring.stop(error)

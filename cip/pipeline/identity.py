@@ -75,7 +75,7 @@ def continues(manifest: Manifest, identity: dict[str, Any]) -> bool:
 
 def changed(results: Results, what: str) -> ChangedRunError:
     return ChangedRunError(
-        f"This is not the run in {results.place}: {what}. "
+        f"This is not the run in {results.path}: {what}. "
         "Add --new to start another run beside it, or choose another --output."
     )
 

@@ -13,7 +13,7 @@ from cip.records import Row, digest
 from cip.store.checks import Scope
 from cip.store.layout import RunFolder
 from cip.store.parts import Kind, read_columns, write_part, write_table
-from cip.store.places import Place
+from cip.store.paths import StorePath
 from cip.store.rows import PartRow, record_row
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ Item = tuple[Row, Answer | None]
 
 @dataclass
 class Queue:
-    files: list[Place]
+    files: list[StorePath]
     records: int = 0
     scores: int = 0
 
@@ -95,7 +95,7 @@ class Intake:
         return Scope(rows, jobs, len(seen), scores)
 
     def discard_queue(self) -> None:
-        (self._run.place / "queue").remove()
+        (self._run.path / "queue").remove()
 
     def _store(self, row: Row, position: int, *, first: bool, was_whole: bool) -> None:
         stored = record_row(row, position)
@@ -133,6 +133,6 @@ class Intake:
             write_part(self._run, kind, rows)
             rows.clear()
         if self._work:
-            self.queue.files.append(self._run.place / "queue" / f"{uuid.uuid4().hex}.parquet")
+            self.queue.files.append(self._run.path / "queue" / f"{uuid.uuid4().hex}.parquet")
             write_table(self.queue.files[-1], to_table(self._work))
         self._work, self._chars = [], 0

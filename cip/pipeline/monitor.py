@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from cip.errors import CipError, RunStoppedError, describe
-from cip.store.places import Place
+from cip.store.paths import StorePath
 
 _RESUMABLE = "The work so far is saved; the same command resumes it."
 _MOST_FAILED_STARTS = 3
@@ -19,7 +19,7 @@ class Stop:
     at: float = field(default_factory=time.time)
 
     @staticmethod
-    def of(error: BaseException, output: Place) -> "Stop":
+    def of(error: BaseException, output: StorePath) -> "Stop":
         if isinstance(error, CipError):
             return Stop(str(error), error.exit_code)
         if isinstance(error, KeyboardInterrupt):

@@ -47,7 +47,7 @@ def score_again(
     """Score the replies of a run in `source`, by default the last, as a new run."""
     manifests = source.manifests()
     if not manifests:
-        raise CipError(f"{source.place} has no runs/ folder, which scoring again needs.")
+        raise CipError(f"{source.path} has no runs/ folder, which scoring again needs.")
     last = next((m for m in manifests if m.run_id == run_id), manifests[-1])
     # An unfinished rescoring holds only some of the replies, so its own source is taken again.
     unfinished = last.rescored_from and not last.finished
@@ -61,7 +61,7 @@ def score_again(
         config=original.config | pipeline.model_dump(include={"scorer", "checks", "store"}),
         rescored_from=original.run_id,
     )
-    with results.place.locked() as require_lock:
+    with results.path.locked() as require_lock:
         resumable = (
             m
             for m in results.manifests()
@@ -88,7 +88,7 @@ def _run(
 ) -> Manifest:
     identity = identity_of(pipeline, kind)
     preflight.fetch_scorer(pipeline.scorer)
-    with results.place.locked() as require_lock:
+    with results.path.locked() as require_lock:
         manifest = None if new else run_to_resume(results, kind, identity)
         manifest = manifest or Manifest(kind=kind)
         manifest.identity = extended(manifest.identity, identity)
@@ -120,7 +120,7 @@ class _Command:
                 raise stop.as_error()
             self._load_and_check(scope)
         except (KeyboardInterrupt, OSError) as error:
-            raise Stop.of(error, self.run.results.place).as_error() from error
+            raise Stop.of(error, self.run.results.path).as_error() from error
         return self.manifest
 
     def _take_in(self, intake: Intake, items: Iterable[Item]) -> Scope:
@@ -130,7 +130,7 @@ class _Command:
             self.run.write_manifest(manifest)
         scope = intake.read(items, self.jobs, limit, was_whole=manifest.input_read_whole)
         if is_new and not scope.scores:
-            self.run.place.remove()
+            self.run.path.remove()
             raise CipError("No row of the input was accepted. Correct them as the reasons say.")
         manifest.input_read_whole |= scope.rows != limit
         manifest.status, manifest.finished_at, manifest.checks = "running", None, []
@@ -158,7 +158,7 @@ class _Command:
 
                     return stream(self.pipeline, self.run, queue, pools, report)
         except (KeyboardInterrupt, CipError) as error:
-            return Stop.of(error, self.run.results.place)
+            return Stop.of(error, self.run.results.path)
 
     def _totals(self, queue: Queue, stages: list[str]) -> dict[str, int | None]:
         totals: dict[str, int | None] = {}

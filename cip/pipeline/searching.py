@@ -10,8 +10,8 @@ from cip.search.dispatcher import Dispatcher
 from cip.search.providers import open_provider
 from cip.search.results import Search
 from cip.search.searcher import Searcher
+from cip.store.cache import FileCache
 from cip.store.layout import RunFolder
-from cip.store.shelf import Shelf
 
 _MOST_AT_ONCE = 16  # each takes a worker process
 
@@ -39,7 +39,7 @@ class _SearchActor:
         else:
             # Starting workers and indexing a corpus must not count against a record's deadline.
             ray.get([_warm_up.remote(settings) for _ in range(settings.max_queries)])
-            store = Shelf(run.place / "searches", Search) if run and settings.store else None
+            store = FileCache(run.path / "searches", Search) if run and settings.store else None
             self._dispatcher = Dispatcher(settings, fetch, store)
 
     def ready(self) -> None: ...

@@ -19,7 +19,7 @@ from cip.pipeline.actors import Stage
 from cip.pipeline.searching import searcher_for
 from cip.pipeline.work import Work, judge
 from cip.score.scorer import Score, Scorer
-from cip.store.shelf import Shelf
+from cip.store.cache import FileCache
 
 
 class Extract(Stage):
@@ -27,7 +27,7 @@ class Extract(Stage):
 
     def start(self) -> None:
         searcher = searcher_for(self.pipeline.search, self.wiring.dispatcher)
-        extractions = Shelf(self.wiring.run.results.extractions, Extraction)
+        extractions = FileCache(self.wiring.run.results.extractions, Extraction)
         self._preparer = Preparer(self.pipeline, searcher, extractions, self.turn)
 
     def process(self, work: Work) -> None:
@@ -45,14 +45,14 @@ class Ask(Stage):
 
     def start(self) -> None:
         run, targets = self.wiring.run, self.pipeline.targets
-        self._ledger = Shelf(run.place / "spent", float)
+        self._ledger = FileCache(run.path / "spent", float)
         self._budget = Budget(self.pipeline.budget_usd, self._ledger.get("usd") or 0.0)
         self._recorded_usd = self._budget.spent_usd
         self._answerer = Answerer(
             self.pipeline,
             {target.name: open_target(target, self._budget, self.turn) for target in targets},
             searcher_for(self.pipeline.search, self.wiring.dispatcher),
-            Shelf(run.place / "replies", Reply),
+            FileCache(run.path / "replies", Reply),
         )
         self._callers = {
             t.name: ThreadPoolExecutor(1 if t.provider == "local" else 2 * t.concurrency)

@@ -14,7 +14,7 @@ from cip.report.markup import TEMPLATES, render
 from cip.report.records import shown_records
 from cip.store.database import Connection, rows_of
 from cip.store.layout import Results
-from cip.store.places import Place
+from cip.store.paths import StorePath
 from cip.store.querying import chosen_run, reading
 
 _MOST_LISTED = 20
@@ -40,7 +40,7 @@ _QUERIES = {
 }
 
 
-def write_report(results: Results, run_id: str | None = None) -> Place:
+def write_report(results: Results, run_id: str | None = None) -> StorePath:
     with reading(results) as connection:
         values = _gather(connection, chosen_run(connection, run_id))
     script = (TEMPLATES / "report.js").read_text()

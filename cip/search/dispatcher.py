@@ -9,7 +9,7 @@ from threading import Lock
 
 from cip.config import SearchSettings
 from cip.models.limits import RateLimiter
-from cip.records import Keeper, digest
+from cip.records import Cache, digest
 from cip.search.providers import requests_per_minute
 from cip.search.results import Search
 
@@ -24,7 +24,7 @@ class Dispatcher:
         self,
         settings: SearchSettings,
         fetch: Callable[[str, float], Search],
-        store: Keeper[Search] | None = None,
+        store: Cache[Search] | None = None,
     ) -> None:
         self._fetch = fetch
         self._store = store

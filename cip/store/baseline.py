@@ -9,7 +9,7 @@ _FILE = "baseline.json"
 
 
 def read_baseline(results: Results) -> str | None:
-    file = results.place / _FILE
+    file = results.path / _FILE
     try:
         stored = json.loads(file.read())
         require_known_format(stored["format"], file)
@@ -21,4 +21,4 @@ def read_baseline(results: Results) -> str | None:
 
 
 def write_baseline(results: Results, run_id: str) -> None:
-    (results.place / _FILE).write(json.dumps({"format": FORMAT, "run_id": run_id}).encode())
+    (results.path / _FILE).write(json.dumps({"format": FORMAT, "run_id": run_id}).encode())

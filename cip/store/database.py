@@ -17,8 +17,8 @@ from cip.models.cache import cache_dir
 from cip.records import digest
 from cip.resources import SCHEMAS
 from cip.store.layout import Results, require_known_format
-from cip.store.places import atomically
-from cip.store.s3 import S3Place
+from cip.store.paths import atomically
+from cip.store.s3 import S3Path
 
 Connection = duckdb.DuckDBPyConnection
 # DuckDB 2 writes files that 1.x cannot open, unless it is told the older format.
@@ -43,7 +43,7 @@ def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connect
     database, path = results.database, Path(results.database.address)
     try:
         with session() as (connection, scratch), ExitStack() as afterwards:
-            if isinstance(database, S3Place):
+            if isinstance(database, S3Path):
                 path = scratch / database.name
                 if not afresh and database.exists():
                     database.download(path)
@@ -60,7 +60,7 @@ def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connect
             yield connection, scratch
             connection.commit()
             connection.execute("CHECKPOINT results; USE memory; DETACH results")
-            if isinstance(database, S3Place):
+            if isinstance(database, S3Path):
                 database.upload(path)
     except (duckdb.IOException, duckdb.InvalidInputException, duckdb.TransactionException) as error:
         raise _unusable(results, error) from error
@@ -68,7 +68,7 @@ def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connect
 
 def attach_for_reading(connection: Connection, results: Results) -> None:
     database = results.database
-    path = _cached_copy(database) if isinstance(database, S3Place) else Path(database.address)
+    path = _cached_copy(database) if isinstance(database, S3Path) else Path(database.address)
     deadline = time.monotonic() + _READER_PATIENCE_S
     try:
         while not _attach(connection, path, "READ_ONLY"):
@@ -110,7 +110,7 @@ def _attach(connection: Connection, path: Path, options: str) -> bool:
     return True
 
 
-def _cached_copy(database: S3Place) -> Path:
+def _cached_copy(database: S3Path) -> Path:
     """Downloaded once for each version, since people run many queries in a row."""
     folder = cache_dir() / "results" / digest(database.address)
     path = folder / f"{digest(database.version())}.duckdb"

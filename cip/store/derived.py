@@ -19,7 +19,7 @@ def put_derived(
     connection: Connection, run: RunFolder, table: Derived, rows: Sequence[dict[str, Any]]
 ) -> None:
     """Replace the run's rows, in the open transaction of `loaded` and in its folder."""
-    file, run_id = run.place / "derived" / f"{table}.parquet", run.place.name
+    file, run_id = run.path / "derived" / f"{table}.parquet", run.path.name
     connection.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
     if not rows:
         file.remove()
@@ -33,11 +33,11 @@ def put_derived(
 
 def discard_derived(run: RunFolder) -> None:
     """They no longer hold once the run goes on."""
-    (run.place / "derived").remove()
+    (run.path / "derived").remove()
 
 
 def derived_rows(run: RunFolder, scratch: Path) -> Iterator[tuple[str, str]]:
-    for file in (run.place / "derived").children():
+    for file in (run.path / "derived").children():
         if (table := file.name.removesuffix(".parquet")) in DERIVED_TABLES:
             path = literal(glob.escape(str(file.on_disk(scratch))))
             yield table, f"SELECT * FROM read_parquet({path}, hive_partitioning = false)"

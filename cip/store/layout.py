@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from cip import __version__
 from cip.errors import CipError
 from cip.files import is_s3, local_path, open_location
-from cip.store.places import DiskPlace, Place
-from cip.store.s3 import S3Place
+from cip.store.paths import DiskPath, StorePath
+from cip.store.s3 import S3Path
 
 FORMAT = 1
 RunStatus = Literal["running", "stopped", "done", "checks_failed"]
@@ -23,10 +23,10 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def place_at(location: str) -> Place:
+def path_at(location: str) -> StorePath:
     if is_s3(location):
-        return S3Place(f"s3://{open_location(location)[1]}")  # proves access, or says what is wrong
-    return DiskPlace(local_path(location))
+        return S3Path(f"s3://{open_location(location)[1]}")  # proves access, or says what is wrong
+    return DiskPath(local_path(location))
 
 
 class Check(BaseModel):
@@ -56,31 +56,31 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Results:
-    place: Place
+    path: StorePath
 
     @staticmethod
     def at(location: str) -> "Results":
-        place = place_at(location)
-        return Results(type(place)(place.address.removesuffix(f"/{_DATABASE}")))
+        path = path_at(location)
+        return Results(type(path)(path.address.removesuffix(f"/{_DATABASE}")))
 
     @property
-    def database(self) -> Place:
-        return self.place / _DATABASE
+    def database(self) -> StorePath:
+        return self.path / _DATABASE
 
     @property
-    def report(self) -> Place:
-        return self.place / "report.html"
+    def report(self) -> StorePath:
+        return self.path / "report.html"
 
     @property
-    def extractions(self) -> Place:
-        return self.place / "extractions"
+    def extractions(self) -> StorePath:
+        return self.path / "extractions"
 
     def run(self, run_id: str) -> "RunFolder":
-        return RunFolder(self, self.place / "runs" / run_id)
+        return RunFolder(self, self.path / "runs" / run_id)
 
     def manifests(self) -> list[Manifest]:
         """The oldest first."""
-        found = (self.run(run.name).read_manifest() for run in (self.place / "runs").children())
+        found = (self.run(run.name).read_manifest() for run in (self.path / "runs").children())
         return sorted(filter(None, found), key=lambda manifest: manifest.started_at)
 
     def holds_runs(self) -> bool:
@@ -90,11 +90,11 @@ class Results:
 @dataclass(frozen=True)
 class RunFolder:
     results: Results
-    place: Place
+    path: StorePath
 
     @property
-    def manifest(self) -> Place:
-        return self.place / "run.json"
+    def manifest(self) -> StorePath:
+        return self.path / "run.json"
 
     def read_manifest(self) -> Manifest | None:
         try:
@@ -112,6 +112,6 @@ class RunFolder:
         self.manifest.write(manifest.model_dump_json(indent=2).encode())
 
 
-def require_known_format(version: int, place: Place) -> None:
+def require_known_format(version: int, path: StorePath) -> None:
     if version > FORMAT:
-        raise CipError(f"{place} was written by a newer cip (format {version}). Upgrade cip.")
+        raise CipError(f"{path} was written by a newer cip (format {version}). Upgrade cip.")

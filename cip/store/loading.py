@@ -7,7 +7,7 @@ from pathlib import Path
 from cip.store.database import Connection, writing
 from cip.store.layout import Manifest, Results
 from cip.store.parts import context_files
-from cip.store.places import Place
+from cip.store.paths import StorePath
 from cip.store.tables import RUN_TABLES, part_rows, put_manifest, run_rows
 
 
@@ -36,17 +36,17 @@ def unloaded_runs(connection: Connection, manifests: Sequence[Manifest]) -> list
     return [m for m in manifests if m.finished_at is None or m.finished_at != ended.get(m.run_id)]
 
 
-def unloaded_contexts(connection: Connection, results: Results) -> list[Place]:
+def unloaded_contexts(connection: Connection, results: Results) -> list[StorePath]:
     known = {name for (name,) in connection.execute("SELECT name FROM context_parts").fetchall()}
     return [file for file in context_files(results) if file.name not in known]
 
 
-def new_contexts(files: Sequence[Place], scratch: Path, table: str) -> str:
+def new_contexts(files: Sequence[StorePath], scratch: Path, table: str) -> str:
     rows = part_rows("contexts", files, scratch)
     return f"SELECT * FROM ({rows}) ANTI JOIN {table} USING (context_hash)"
 
 
-def _load_contexts(connection: Connection, files: Sequence[Place], scratch: Path) -> None:
+def _load_contexts(connection: Connection, files: Sequence[StorePath], scratch: Path) -> None:
     if files:
         connection.execute(f"INSERT INTO contexts {new_contexts(files, scratch, 'contexts')}")
         names = [file.name for file in files]

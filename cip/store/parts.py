@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from cip.errors import CipError
 from cip.store.layout import FORMAT, Results, RunFolder
-from cip.store.places import DiskPlace, Place
+from cip.store.paths import DiskPath, StorePath
 
 Kind = Literal["inputs", "contexts", "records", "refinements", "answers"]
 
@@ -85,18 +85,18 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
 }
 
 
-def part_folder(run: RunFolder, kind: Kind) -> Place:
+def part_folder(run: RunFolder, kind: Kind) -> StorePath:
     """Contexts are shared by all the runs of a results folder."""
-    return (run.results.place if kind == "contexts" else run.place) / kind
+    return (run.results.path if kind == "contexts" else run.path) / kind
 
 
-def part_files(run: RunFolder, kind: Kind) -> list[Place]:
+def part_files(run: RunFolder, kind: Kind) -> list[StorePath]:
     """In the order of writing."""
     return _parquet_files(part_folder(run, kind))
 
 
-def context_files(results: Results) -> list[Place]:
-    return _parquet_files(results.place / "contexts")
+def context_files(results: Results) -> list[StorePath]:
+    return _parquet_files(results.path / "contexts")
 
 
 def part_schema(kind: Kind) -> pa.Schema:
@@ -108,20 +108,20 @@ def write_part(run: RunFolder, kind: Kind, rows: Sequence[dict[str, Any]]) -> No
         add_part(part_folder(run, kind), pa.Table.from_pylist(rows, part_schema(kind)))
 
 
-def add_part(folder: Place, table: pa.Table) -> None:
+def add_part(folder: StorePath, table: pa.Table) -> None:
     write_table(folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet", table)
 
 
-def write_table(file: Place, table: pa.Table) -> None:
+def write_table(file: StorePath, table: pa.Table) -> None:
     buffer = pa.BufferOutputStream()
     table = table.replace_schema_metadata({"cip_format": str(FORMAT)})
     pq.write_table(table, buffer, compression="zstd")
     file.write(buffer.getvalue().to_pybytes())
 
 
-def read_part(file: Place, columns: Sequence[str] | None = None) -> pa.Table:
+def read_part(file: StorePath, columns: Sequence[str] | None = None) -> pa.Table:
     # From a disk only the wanted columns are read.
-    source = file.address if isinstance(file, DiskPlace) else pa.BufferReader(file.read())
+    source = file.address if isinstance(file, DiskPath) else pa.BufferReader(file.read())
     try:
         return pq.ParquetFile(source).read(columns and list(columns))
     except (OSError, pa.ArrowException) as error:
@@ -136,5 +136,5 @@ def read_columns(run: RunFolder, kind: Kind, columns: Sequence[str]) -> Iterator
         yield from zip(*(table[name].to_pylist() for name in columns), strict=True)
 
 
-def _parquet_files(folder: Place) -> list[Place]:
+def _parquet_files(folder: StorePath) -> list[StorePath]:
     return [file for file in folder.children() if file.name.endswith(".parquet")]

@@ -10,17 +10,17 @@ from cip.errors import CipError
 from cip.extract.results import Extraction
 from cip.extract.version import extraction_key
 from cip.store.baseline import read_baseline
+from cip.store.cache import FileCache
 from cip.store.layout import Manifest, Results, now
 from cip.store.loading import load
 from cip.store.parts import add_part, context_files, read_columns, read_part
-from cip.store.shelf import Shelf
 
 
 def old_runs(results: Results, keep: int, older_than_days: float) -> list[Manifest]:
     """Those that are both beyond the newest `keep` and older than that. Never a baseline."""
     manifests = results.manifests()
     if not manifests:
-        raise CipError(f"{results.place} holds no runs/. Give the --output folder of a run.")
+        raise CipError(f"{results.path} holds no runs/. Give the --output folder of a run.")
     latest_start = now() - timedelta(days=older_than_days)
     baseline = read_baseline(results)
     return [
@@ -35,7 +35,7 @@ def prune(results: Results, runs: Sequence[Manifest]) -> None:
     for manifest in runs:
         results.run(manifest.run_id).manifest.remove()
     kept = {manifest.run_id: manifest for manifest in results.manifests()}
-    for folder in (results.place / "runs").children():
+    for folder in (results.path / "runs").children():
         if folder.name not in kept and (folder / "inputs").children():
             folder.remove()
 
@@ -47,13 +47,13 @@ def prune(results: Results, runs: Sequence[Manifest]) -> None:
             extractions.add(
                 extraction_key(manifest.identity.get("extractor"), question, context_hash)
             )
-    Shelf(results.extractions, Extraction).keep_only(extractions)
+    FileCache(results.extractions, Extraction).keep_only(extractions)
     used = pa.array(contexts, pa.string())
     for file in context_files(results):
         wanted = pc.is_in(read_part(file, ["context_hash"])["context_hash"], used)
         if not pc.all(wanted).as_py():
             if rest := read_part(file).filter(wanted):
-                add_part(results.place / "contexts", rest)
+                add_part(results.path / "contexts", rest)
             file.remove()
     # Deleted rows would stay in the file's free blocks, so it is built anew.
     load(results, afresh=True)

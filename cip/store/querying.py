@@ -9,7 +9,7 @@ from cip.errors import CipError
 from cip.store.database import Connection, attach_for_reading, create_tables, literal, session
 from cip.store.layout import Manifest, Results
 from cip.store.loading import load, new_contexts, unloaded_contexts, unloaded_runs
-from cip.store.places import BusyError
+from cip.store.paths import BusyError
 from cip.store.tables import RUN_TABLES, put_manifest, run_rows
 
 
@@ -18,9 +18,9 @@ def reading(results: Results) -> Iterator[Connection]:
     manifests = results.manifests()
     if not results.database.exists():
         if not manifests:
-            raise CipError(f"{results.place} holds no results. Give the --output folder of a run.")
+            raise CipError(f"{results.path} holds no results. Give the --output folder of a run.")
         if all(manifest.finished_at for manifest in manifests):
-            with suppress(BusyError), results.place.locked():
+            with suppress(BusyError), results.path.locked():
                 load(results)
     with session() as (connection, scratch):
         if results.database.exists():

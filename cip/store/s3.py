@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from cip.errors import RunStoppedError
 from cip.records import digest
-from cip.store.places import BusyError, Place, atomically
+from cip.store.paths import BusyError, StorePath, atomically
 
 _ATTEMPTS = 11  # with boto3's backoff, about a minute of patience
 _HEARTBEAT_S = 2.0
@@ -28,7 +28,7 @@ class _OvertakenError(OSError):
     """Another writer changed the object first."""
 
 
-class S3Place(Place):
+class S3Path(StorePath):
     def exists(self) -> bool:
         return self.version() is not None
 

@@ -25,7 +25,7 @@ class SourcesGoneError(CipError):
 
 def require_sources(run: RunFolder, manifest: Manifest) -> None:
     if not part_files(run, "answers"):
-        raise CipError(f"The run in {run.place} has no responses yet. Finish it first.")
+        raise CipError(f"The run in {run.path} has no responses yet. Finish it first.")
     settings = manifest.config
     for name, kept in (
         ("store.contexts", settings["store"]["contexts"]),

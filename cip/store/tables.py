@@ -11,7 +11,7 @@ from cip.store.database import Connection, literal
 from cip.store.derived import DERIVED_TABLES, derived_rows
 from cip.store.layout import Manifest, RunFolder
 from cip.store.parts import Kind, part_files
-from cip.store.places import Place
+from cip.store.paths import StorePath
 
 RUN_TABLES = (
     "runs", "record_rows", "extractions", "evidence", "edges", "flags", "searches", "scores",
@@ -52,7 +52,7 @@ _FILLS: dict[Kind, list[tuple[str, str]]] = {
 }
 
 
-def part_rows(kind: Kind, files: Sequence[Place], scratch: Path) -> str:
+def part_rows(kind: Kind, files: Sequence[StorePath], scratch: Path) -> str:
     """A query for the last row of each key. Only the keys are sorted, so memory stays small."""
     with ThreadPoolExecutor(_DOWNLOADS) as downloads:
         paths = list(downloads.map(lambda file: file.on_disk(scratch), files))
@@ -75,7 +75,7 @@ def run_rows(run: RunFolder, scratch: Path) -> Iterator[tuple[str, str]]:
         if files := part_files(run, kind):
             part = f"WITH part AS ({part_rows(kind, files, scratch)})"
             for table, rows in fills:
-                yield table, f"{part} SELECT {literal(run.place.name)} AS run_id, * FROM ({rows})"
+                yield table, f"{part} SELECT {literal(run.path.name)} AS run_id, * FROM ({rows})"
     yield from derived_rows(run, scratch)
 
 

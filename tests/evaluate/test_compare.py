@@ -18,7 +18,7 @@ def score(n, method, **changes):
 
 def compared(results, run, metric="ar"):
     with reading(results) as connection:
-        return [c for c in compare_run(connection, run.place.name) if c.metric == metric]
+        return [c for c in compare_run(connection, run.path.name) if c.metric == metric]
 
 
 def test_repeats_are_averaged_and_dropped_pairs_are_explained(results):
@@ -81,14 +81,14 @@ def test_the_verdict_claims_no_more_than_the_test(results, records, ours, tone, 
 
 def test_the_command_prints_text_and_strict_json(cip, results):
     add_scores(results, [score(n, "direct") for n in range(6)])
-    assert "two methods or targets" in cip("compare", results.place).stderr
+    assert "two methods or targets" in cip("compare", results.path).stderr
     add_scores(results, [score(n, method) for n in range(6) for method in ("direct", "cip")])
-    text = cip("compare", results.place).stdout
+    text = cip("compare", results.path).stdout
     assert "the same on every record" in text
     assert "nan" not in text.lower()
-    lines = cip("compare", results.place, "--format", "json").stdout.splitlines()
+    lines = cip("compare", results.path, "--format", "json").stdout.splitlines()
     assert {json.loads(line, parse_constant=pytest.fail)["n"] for line in lines} == {6}
-    assert "There is no run" in cip("compare", results.place, "--run", "x").stderr
+    assert "There is no run" in cip("compare", results.path, "--run", "x").stderr
 
 
 def test_the_six_dimensions(results):
@@ -103,7 +103,7 @@ def test_the_six_dimensions(results):
         score(2, "cip", correct=True, eid=2),
     ]
     add_scores(results, scores, records)
-    assert query(results.place, "SELECT dimension, round(value, 2), n FROM dimensions") == [
+    assert query(results.path, "SELECT dimension, round(value, 2), n FROM dimensions") == [
         ("accuracy", 0.67, 3),
         ("causal_consistency", 0, 1),
         ("information_density", 4, 3),
@@ -118,9 +118,9 @@ def test_cost_latency_and_the_worst_records(results):
         score(n, "cip", correct=n > 0, cost_usd=0.5, answer_seconds=1, ar=n / 2) for n in range(3)
     ]
     add_scores(results, [*scores, score(2, "reactive", answer_seconds=4)])
-    assert query(results.place, "SELECT cost_usd, usd_per_correct FROM costs")[0] == (1.5, 0.75)
-    assert query(results.place, "SELECT saved_against_reactive FROM latency") == [(0.75,), (0,)]
-    assert query(results.place, "SELECT record_id, badness FROM worst_records") == [
+    assert query(results.path, "SELECT cost_usd, usd_per_correct FROM costs")[0] == (1.5, 0.75)
+    assert query(results.path, "SELECT saved_against_reactive FROM latency") == [(0.75,), (0,)]
+    assert query(results.path, "SELECT record_id, badness FROM worst_records") == [
         ("r0", 2),
         ("r1", 0.5),
     ]

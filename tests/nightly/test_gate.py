@@ -57,7 +57,7 @@ def test_records_pair_by_id_and_content_whatever_their_order(results):
     before = run(("a", "A.", 0.1), ("b", "B.", 0.2), ("c", "C.", 0.3))
     after = run(("c", "C.", 1), ("b", "Edited.", 1), ("a", "A.", 1))
     with reading(results) as connection:
-        (earlier,) = read_arms(connection, before.place.name, after.place.name)
+        (earlier,) = read_arms(connection, before.path.name, after.path.name)
     np.testing.assert_equal(earlier.values["ar"], [0.3, np.nan, 0.1])
 
 

@@ -114,7 +114,7 @@ def test_many_records_make_no_larger_page(results):
 
 def test_an_unfinished_or_failed_run_says_so(cip, results):
     add_run(results, finished=False)
-    assert cip("report", results.place).stdout.strip() == str(results.report)
+    assert cip("report", results.path).stdout.strip() == str(results.report)
     assert b"This run is unfinished" in results.report.read()
     nothing = dict.fromkeys(["claims", "ar", "ac", "ccs", "eid"])
     add_scores(results, [{"record_id": "r", "status": "error", "error": "It broke."} | nothing])

@@ -32,7 +32,7 @@ def failed_checks(results, statement):
     run = add_run(results)
     with loaded(results) as connection:
         connection.execute(statement)
-        checks = check_run(connection, run.place.name, Scope(2, [("t", "direct", 0)], 2, 2), 0.05)
+        checks = check_run(connection, run.path.name, Scope(2, [("t", "direct", 0)], 2, 2), 0.05)
     return {check.name for check in checks if not check.passed}
 
 

@@ -13,7 +13,7 @@ from cip.records import Record
 from cip.store import s3 as s3_store
 from cip.store.layout import Results
 from cip.store.loading import load
-from cip.store.places import BusyError
+from cip.store.paths import BusyError
 from tests.runs import query, wait_until
 from tests.s3 import s3, s3_endpoint  # noqa: F401
 from tests.store.builders import add_run, add_score
@@ -47,23 +47,23 @@ def test_a_context_is_stored_once_and_views_keep_runs_apart(anywhere):
     for _ in range(2):
         add_run(anywhere)
         load(anywhere)
-    assert query(anywhere.place, COUNTS) == [(4, 2)]
-    assert query(anywhere.place, "SELECT count(*) FROM contexts") == [(2,)]
+    assert query(anywhere.path, COUNTS) == [(4, 2)]
+    assert query(anywhere.path, "SELECT count(*) FROM contexts") == [(2,)]
 
 
 def test_a_later_row_replaces_an_earlier_one(anywhere):
     add_score(add_run(anywhere), Record("r0", "Why?", "First text."), ar=0.5)
-    assert query(anywhere.place, "SELECT ar FROM scores ORDER BY record_id") == [(0.5,), (1,)]
+    assert query(anywhere.path, "SELECT ar FROM scores ORDER BY record_id") == [(0.5,), (1,)]
     assert anywhere.database.exists()
 
 
 def test_a_running_runs_rows_can_be_seen(anywhere):
     add_run(anywhere, finished=False)
-    assert query(anywhere.place, COUNTS) == [(2, 2)]
+    assert query(anywhere.path, COUNTS) == [(2, 2)]
     load(anywhere)
     add_run(anywhere, ["Third text."], finished=False)
-    assert query(anywhere.place, COUNTS) == [(3, 1)]
-    assert query(anywhere.place, "SELECT max(context) FROM records") == [("Third text.",)]
+    assert query(anywhere.path, COUNTS) == [(3, 1)]
+    assert query(anywhere.path, "SELECT max(context) FROM records") == [("Third text.",)]
 
 
 @pytest.mark.parametrize("read_only", [True, False])
@@ -88,17 +88,17 @@ def test_an_analyst_holding_the_file_does_not_block_a_load(results, read_only):
 
 
 def test_a_second_writer_is_refused_until_the_first_ends(anywhere):
-    with anywhere.place.locked(), pytest.raises(BusyError), anywhere.place.locked():
+    with anywhere.path.locked(), pytest.raises(BusyError), anywhere.path.locked():
         pass
-    with anywhere.place.locked() as require_lock:
+    with anywhere.path.locked() as require_lock:
         require_lock()
 
 
 @pytest.mark.parametrize("anywhere", ["s3"], indirect=True)
 def test_a_dead_runs_lease_is_taken_over_and_a_lost_one_is_noticed(anywhere):
-    lock = anywhere.place / ".lock"
+    lock = anywhere.path / ".lock"
     lock.write(b"a dead run")
-    with anywhere.place.locked() as require_lock:
+    with anywhere.path.locked() as require_lock:
 
         def noticed():
             lock.write(b"another run")
@@ -115,14 +115,14 @@ def test_pruning_leaves_no_trace_of_an_old_run(cip, anywhere):
     add_run(anywhere, ["A secret.", "Shared text."])
     kept = add_run(anywhere, ["Shared text."])
     load(anywhere)
-    assert "No run" in cip("prune", anywhere.place, "--older-than", 1).stdout
-    assert "Would remove" in cip("prune", anywhere.place, "--keep", 1, "--dry-run").stdout
-    assert query(anywhere.place, COUNTS) == [(3, 1)]
-    assert cip("prune", anywhere.place, "--keep", 1).returncode == 0
-    assert (anywhere.place / "runs").children() == [kept.place]
+    assert "No run" in cip("prune", anywhere.path, "--older-than", 1).stdout
+    assert "Would remove" in cip("prune", anywhere.path, "--keep", 1, "--dry-run").stdout
+    assert query(anywhere.path, COUNTS) == [(3, 1)]
+    assert cip("prune", anywhere.path, "--keep", 1).returncode == 0
+    assert (anywhere.path / "runs").children() == [kept.path]
     assert b"A secret." not in anywhere.database.read()
     anywhere.database.remove()
-    assert query(anywhere.place, "SELECT context FROM contexts") == [("Shared text.",)]
+    assert query(anywhere.path, "SELECT context FROM contexts") == [("Shared text.",)]
 
 
 def test_a_newer_format_is_refused(results):
@@ -135,7 +135,7 @@ def test_a_newer_format_is_refused(results):
 def test_a_damaged_database_names_the_cure(cip, results):
     add_run(results)
     results.database.write(b"not a database" * 1000)
-    done = cip("sql", results.place, "SELECT 1")
+    done = cip("sql", results.path, "SELECT 1")
     assert done.returncode == 2
     assert "delete it" in done.stderr
 
@@ -144,4 +144,4 @@ def test_the_queries_in_the_docs_run(results):
     add_run(results)
     page = (Path(__file__).parents[2] / "docs" / "tables.md").read_text()
     statements = re.findall(r"```sql\n(.*?)```", page, re.S)
-    assert any([query(results.place, statement) for statement in statements])  # noqa: C419
+    assert any([query(results.path, statement) for statement in statements])  # noqa: C419

@@ -15,8 +15,8 @@ from cip.extract import notation
 from cip.models.budget import Budget
 from cip.models.interface import Reply
 from cip.records import digest
-from cip.store.places import DiskPlace
-from cip.store.shelf import Shelf
+from cip.store.cache import FileCache
+from cip.store.paths import DiskPath
 from cip.text.sentences import split_sentences
 from cip.training.extractor.examples import Example, split_of
 
@@ -33,7 +33,7 @@ def teach(pipeline: Pipeline, name: str | None, saved: Path) -> list[Example]:
         raise CipError(f"The pipeline has no target {name!r}. Choose from: {', '.join(targets)}.")
     sentences = list(dict.fromkeys(_sentences(pipeline)))
     model = open_target(settings, Budget(pipeline.budget_usd))
-    replies = Shelf(DiskPlace(str(saved)), Reply)
+    replies = FileCache(DiskPath(str(saved)), Reply)
 
     def ask(sentence: str) -> Reply:
         prompt = notation.prompt(sentence, tuned=False)

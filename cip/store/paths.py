@@ -16,7 +16,7 @@ from cip.errors import CipError
 
 
 @dataclass(frozen=True)
-class Place(ABC):
+class StorePath(ABC):
     """Every failure to read or write is an `OSError`."""
 
     address: str
@@ -60,50 +60,50 @@ class Place(ABC):
 
 
 class BusyError(CipError):
-    def __init__(self, place: Place) -> None:
+    def __init__(self, path: StorePath) -> None:
         super().__init__(
-            f"Another run is writing to {place}. Wait for it, or choose another --output."
+            f"Another run is writing to {path}. Wait for it, or choose another --output."
         )
 
 
-class DiskPlace(Place):
+class DiskPath(StorePath):
     @property
-    def path(self) -> Path:
+    def local(self) -> Path:
         return Path(self.address)
 
     def exists(self) -> bool:
-        return self.path.is_file()
+        return self.local.is_file()
 
     def read(self) -> bytes:
-        return self.path.read_bytes()
+        return self.local.read_bytes()
 
     def write(self, data: bytes) -> None:
-        with atomically(self.path) as draft, draft.open("wb") as file:
+        with atomically(self.local) as draft, draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the name without the bytes
 
     def children(self) -> list[Self]:
-        found = sorted(self.path.iterdir()) if self.path.is_dir() else []
+        found = sorted(self.local.iterdir()) if self.local.is_dir() else []
         return [self / path.name for path in found if not path.name.startswith(".")]
 
     def remove(self) -> None:
-        if self.path.is_dir():
-            shutil.rmtree(self.path)
+        if self.local.is_dir():
+            shutil.rmtree(self.local)
         else:
-            self.path.unlink(missing_ok=True)
+            self.local.unlink(missing_ok=True)
 
     def on_disk(self, scratch: Path) -> Path:
-        return self.path
+        return self.local
 
     @contextmanager
     def locked(self) -> Iterator[Callable[[], None]]:
         """The system frees this lock when its process dies."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.path / ".lock")
+        lock = FileLock(self.local / ".lock")
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.local.mkdir(parents=True, exist_ok=True)
             lock.acquire(timeout=0)
         except Timeout as error:
             raise BusyError(self) from error
