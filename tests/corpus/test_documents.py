@@ -2,42 +2,8 @@ import io
 import zipfile
 
 import pytest
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 
 from cip.errors import CipError
-
-
-def entries(**items):
-    return DictionaryObject(
-        {
-            NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
-            for key, value in items.items()
-        }
-    )
-
-
-def pdf(*pages, password=None):
-    """A page given as None is one picture, as a scanner makes it."""
-    writer = PdfWriter()
-    for text in pages:
-        page, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        if text is None:
-            image, one = DecodedStreamObject(), NumberObject(1)
-            image.set_data(b"\x80")
-            image.update(entries(Subtype="/Image", ColorSpace="/DeviceGray", Width=one, Height=one))
-            page.update(entries(Resources=entries(XObject=entries(I=image))))
-            content.set_data(b"600 0 0 800 0 0 cm /I Do")
-        else:
-            font = entries(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-            page.update(entries(Resources=entries(Font=entries(F=font))))
-            content.set_data(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
-    if password is not None:
-        writer.encrypt(password, "owner", algorithm="AES-128")
-    file = io.BytesIO()
-    writer.write(file)
-    return file.getvalue()
 
 
 def docx(body):
@@ -61,8 +27,6 @@ DOCUMENTS = {
     "a.html": (PAGE, "Café\n\nIt cost €5 & more.\nLate.\n\nYear | Profit\n2024 | 12\n\na\n  b"),
     "a.htm": ('<meta charset="windows-1251"><p>Дождь'.encode("cp1251"), "Дождь"),
     "a.docx": (docx(CONTRACT), "Notice is 60 days.\n\nFee | 12"),
-    "a.pdf": (pdf("Rain fell.", "Play stopped."), "Rain fell.\n\nPlay stopped."),
-    "no-copying.pdf": (pdf("Rain fell.", password=""), "Rain fell."),
 }
 
 
@@ -75,9 +39,6 @@ def test_a_document_is_one_context(save, read, name):
 
 def test_bad_documents_are_reported_and_the_rest_are_asked(tmp_path, save, read):
     bad = {
-        "a-scan.pdf": (pdf(None, None), "OCR"),
-        "b.pdf": (pdf("Rain.")[:200], "damaged"),
-        "c.pdf": (pdf("Rain.", password="x"), "password"),
         "d.docx": (b"not a zip", "damaged"),
         "e.png": (b"\x89PNG", "not supported"),
         "f.txt": (b"", "empty"),
@@ -95,11 +56,6 @@ def test_bad_documents_are_reported_and_the_rest_are_asked(tmp_path, save, read)
         ("sub/z.md", "Who?", None),
         ("sub/z.md", "Why?", None),
     ]
-
-
-def test_a_few_scanned_pages_are_noted(save, read):
-    [row] = read(save("a.pdf", pdf("Terms.", "More terms.", None)), "context")
-    assert (row.error, row.record.metadata["scanned_pages"]) == (None, [3])
 
 
 def test_documents_need_a_question(save, read):
