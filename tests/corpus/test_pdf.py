@@ -4,6 +4,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 
+from cip.corpus.entries import UnreadableError
 from cip.corpus.formats.pdf import pdf_text
 
 
@@ -25,7 +26,8 @@ def pdf(*pages, password=None):
             image, one = DecodedStreamObject(), NumberObject(1)
             image.set_data(b"\x80")
             image.update(entries(Subtype="/Image", ColorSpace="/DeviceGray", Width=one, Height=one))
-            page.update(entries(Resources=entries(XObject=entries(I=image))))
+            image.update(entries(BitsPerComponent=NumberObject(8)))
+            page.update(entries(Resources=entries(XObject=entries(I=writer._add_object(image)))))
             content.set_data(b"600 0 0 800 0 0 cm /I Do")
         else:
             font = entries(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
@@ -53,9 +55,9 @@ def test_every_page_has_a_start():
     ],
     ids=["scan", "cut", "locked"],
 )
-def test_a_bad_file_is_rejected(save, read, content, reason):
-    [row] = read(save("a.pdf", content), questions=["Why?"])
-    assert reason in row.error
+def test_a_bad_file_is_rejected(content, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        pdf_text(content)
 
 
 def test_a_few_scanned_pages_are_noted(save, read):
