@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from cip import __version__
 from cip.errors import CipError
-from cip.files import is_s3, local_path, open_location
+from cip.files import is_s3, local_path
 from cip.store.paths import DiskPath, StorePath
 from cip.store.s3 import S3Path
 
@@ -25,7 +25,7 @@ def now() -> datetime:
 
 def path_at(location: str) -> StorePath:
     if is_s3(location):
-        return S3Path(f"s3://{open_location(location)[1]}")  # proves access, or says what is wrong
+        return S3Path.at(location)
     return DiskPath(local_path(location))
 
 

@@ -33,7 +33,7 @@ class StorePath(ABC):
 
     @abstractmethod
     def exists(self) -> bool:
-        """For a file."""
+        """Say whether this is an existing file."""
 
     @abstractmethod
     def read(self) -> bytes:
@@ -44,15 +44,15 @@ class StorePath(ABC):
 
     @abstractmethod
     def children(self) -> list[Self]:
-        """Sorted by name. None for a folder that does not exist."""
+        """List the folder by name. A folder that does not exist is empty."""
 
     @abstractmethod
     def remove(self) -> None:
-        """A file, or a folder with all that is in it. Nothing happens if there is neither."""
+        """Delete a file, or a folder and its contents. Nothing happens if there is neither."""
 
     @abstractmethod
     def on_disk(self, scratch: Path) -> Path:
-        """The file as a local path, fetched into `scratch` if need be."""
+        """Return the file as a local path, fetched into `scratch` if need be."""
 
     @abstractmethod
     def locked(self) -> AbstractContextManager[Callable[[], None]]:
@@ -81,7 +81,7 @@ class DiskPath(StorePath):
         with atomically(self.local) as draft, draft.open("wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the name without the bytes
+            os.fsync(file.fileno())  # Otherwise a power cut could leave a name with no bytes.
 
     def children(self) -> list[Self]:
         found = sorted(self.local.iterdir()) if self.local.is_dir() else []

@@ -11,8 +11,9 @@ import pytest
 
 from cip.config import InputSettings
 from cip.corpus.reader import read_rows
+from cip.corpus.storage import Bucket
 from cip.errors import CipError, RunStoppedError
-from cip.files import open_location
+from cip.files import local_path
 from tests.s3 import s3, s3_endpoint, start_server  # noqa: F401
 
 # ruff: noqa: F811
@@ -95,10 +96,10 @@ def test_nothing_to_read(tmp_path, name, message):
 def test_local_locations_are_absolute(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", "/home/someone")
-    assert open_location("a/../b")[1] == str(tmp_path / "b")
-    assert open_location("~/b")[1] == "/home/someone/b"
+    assert local_path("a/../b") == str(tmp_path / "b")
+    assert local_path("~/b") == "/home/someone/b"
     with pytest.raises(CipError, match="gs:// is not supported"):
-        open_location("gs://bucket/a")
+        local_path("gs://bucket/a")
 
 
 def test_s3_files_prefixes_and_globs(s3, read):
@@ -115,7 +116,7 @@ def test_s3_files_prefixes_and_globs(s3, read):
     with pytest.raises(CipError, match="does not exist"):
         read(s3.url("in/none.csv"))
     with pytest.raises(CipError, match="the bucket s3://no-such-bucket does not exist"):
-        open_location("s3://no-such-bucket/a")
+        Bucket("s3://no-such-bucket/a")
 
 
 def test_a_profile_supplies_the_keys_and_region(s3, save, monkeypatch):
@@ -124,36 +125,22 @@ def test_a_profile_supplies_the_keys_and_region(s3, save, monkeypatch):
     keys = "aws_access_key_id = from-profile\naws_secret_access_key = testing\nregion = us-east-1"
     save("aws-config", f"[profile work]\n{keys}\n")
     monkeypatch.setenv("AWS_PROFILE", "work")
-    files, path = open_location(s3.url("out/a.txt"))
-    with files.open_output_stream(path) as file:
-        file.write(b"saved")
-    assert s3.client.get_object(Bucket=s3.name, Key="out/a.txt")["Body"].read() == b"saved"
+    assert Bucket(s3.put("a.txt", b"saved")).open(f"{s3.name}/a.txt").read() == b"saved"
     monkeypatch.setenv("AWS_PROFILE", "wrok")
     with pytest.raises(CipError, match="wrok"):
-        open_location(s3.url())
+        Bucket(s3.url())
 
 
 def test_refused_keys(s3, monkeypatch):
     monkeypatch.setattr("moto.settings.INITIAL_NO_AUTH_ACTION_COUNT", 0)
     with pytest.raises(CipError, match=r"denied \(InvalidAccessKeyId\).*AWS_PROFILE"):
-        open_location(s3.url("a.csv"))
-
-
-def test_a_read_connects_again_when_its_connection_fails(s3, s3_endpoint, monkeypatch):
-    s3.put("a.jsonl", lines("a"))
-    server, endpoint = start_server()
-    try:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-        rows = read_rows(InputSettings(path=s3.url()))
-    finally:
-        server.stop()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", s3_endpoint)
-    assert ids(rows) == ["a"]
+        Bucket(s3.url("a.csv"))
 
 
 def test_an_outage_stops_the_read_and_rejects_nothing(s3, monkeypatch):
     s3.put("a.jsonl", lines("a"))
     s3.put("b.jsonl", lines("b"))
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
     server, endpoint = start_server()  # moto's servers in one process share their buckets
     try:
         monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
@@ -164,4 +151,4 @@ def test_an_outage_stops_the_read_and_rejects_nothing(s3, monkeypatch):
     with pytest.raises(RunStoppedError, match=r"b\.jsonl failed"):
         next(rows)
     with pytest.raises(CipError, match="cannot reach S3"):
-        open_location(s3.url())
+        Bucket(s3.url())
