@@ -1,0 +1,1 @@
+"""Find the pages of a folder that bear on a question, with an index on disk."""
