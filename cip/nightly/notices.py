@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 from cip.config import NightlySettings
 from cip.errors import CipError
 from cip.nightly.gate import Gate
+from cip.retries import Retries, is_transient, retry_after_s
 from cip.store.layout import Results
 
 log = logging.getLogger(__name__)
-RETRY_WAITS_S = (2.0, 10.0)
+_RETRIES, _FIRST_WAIT_S, _PATIENCE_S = 2, 4.0, 60.0
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FAILURES_TOLD = 10
 
@@ -77,16 +78,18 @@ def _call(url: str, message: dict[str, object]) -> None:
     """A webhook that is down does not change the night's verdict."""
     import httpx2
 
-    for wait_s in (0, *RETRY_WAITS_S):
-        time.sleep(wait_s)
+    retries = Retries(_RETRIES, _FIRST_WAIT_S, deadline=time.monotonic() + _PATIENCE_S)
+    while True:
         try:
-            status = httpx2.post(url, json=message, timeout=15).status_code
+            reply = httpx2.post(url, json=message, timeout=15)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            fault = type(error).__name__
-            continue
-        if status < 300:
-            return
-        fault = f"HTTP {status}"
-        if status < 500 and status != 429:
+            fault, asked_s = type(error).__name__, None
+        else:
+            if reply.is_success:
+                return
+            fault, asked_s = f"HTTP {reply.status_code}", retry_after_s(reply.headers)
+            if not is_transient(reply.status_code):
+                break
+        if not retries.wait(retries.delay_s(asked_s)):
             break
     log.warning("The webhook was not told (%s). Check its address.", fault)

@@ -51,7 +51,7 @@ def read(path: str, **options: str) -> tuple[bytes, str]:
     return request(f"s3://{path}", get)
 
 
-def write(path: str, data: bytes, **conditions: str) -> None:
+def write(path: str, data: bytes, **conditions: Any) -> None:
     """`conditions` are `IfMatch` or `IfNoneMatch`. One that fails raises `ChangedError`."""
     _call("put_object", path, Key=_key(path), Body=data, **conditions)
 
@@ -97,7 +97,7 @@ def remove(path: str) -> None:
     _call("delete_object", path, Key=_key(path))
 
 
-def _pages(folder: str, **options: str) -> Iterator[dict[str, Any]]:
+def _pages(folder: str, **options: Any) -> Iterator[dict[str, Any]]:
     list_page = partial(_call, "list_objects_v2", folder, Prefix=_prefix(folder), **options)
     page = list_page()
     yield page

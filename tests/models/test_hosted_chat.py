@@ -118,7 +118,7 @@ def test_outcomes_that_get_a_status_and_no_retry(server, outcome, status):
         Answer("", "insufficient_system_resource"),
     ],
 )
-def test_passing_faults_are_retried(server, fault):
+def test_transient_faults_are_retried(server, fault):
     server.queue(fault, fault)
     assert model(server).chat(HELLO).status == "ok"
     assert len(server.requests) == 3

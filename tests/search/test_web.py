@@ -23,7 +23,7 @@ every_provider = pytest.mark.parametrize("provider", ["wikipedia", "brave", "tav
 def server(monkeypatch):
     monkeypatch.setenv("BRAVE_API_KEY", KEY)
     monkeypatch.setenv("TAVILY_API_KEY", KEY)
-    monkeypatch.setattr(transport, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr("cip.search.web.providers.FIRST_WAIT_S", 0.001)
     with SearchServer(lambda query: [] if query == "void" else HITS, key=KEY) as server:
         yield server
 
@@ -84,7 +84,7 @@ def test_odd_entries_are_skipped_and_markup_is_removed(server):
 
 
 @every_provider
-def test_passing_faults_are_retried(server, provider):
+def test_transient_faults_are_retried(server, provider):
     server.faults.extend([Fault(502), Fault(None), Fault(408)])
     assert search(server, provider).status == "ok"
 

@@ -1,1 +1,1 @@
-"""Models behind the OpenAI protocol: paid services, and servers of your own."""
+"""Calls models that speak the OpenAI protocol: paid services, and servers of your own."""

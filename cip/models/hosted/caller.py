@@ -1,7 +1,6 @@
-"""See one call through: admit it, try it again while that can help, or stop the run."""
+"""Makes one call within the limits, retries it while that can help, or stops the run."""
 
 import logging
-import random
 import threading
 from dataclasses import replace
 from functools import cached_property
@@ -10,23 +9,23 @@ from typing import Any, NoReturn
 from cip.config import TargetSettings
 from cip.models.budget import Budget
 from cip.models.hosted.faults import Fault
-from cip.models.hosted.gate import Gate
 from cip.models.hosted.presets import find_endpoint
 from cip.models.hosted.redaction import redactor_for
 from cip.models.hosted.relay import Relay
 from cip.models.hosted.responses import Response
+from cip.models.hosted.throttle import Throttle
 from cip.models.hosted.transport import Transport
+from cip.retries import Retries
 
 log = logging.getLogger(__name__)
 
 FIRST_WAIT_S = 1.0
-_LONGEST_BACKOFF_S = 60.0
-_LONGEST_WAIT_S = 600.0  # a server that asks for more has closed for the hour or the day
+_LONGEST_WAIT_S = 600.0  # A server that asks for more has an hourly or daily limit.
 _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
 class Caller:
-    """`user` is how messages name the owner, such as "the extractor"."""
+    """Calls one server. `user` is how messages name the owner, such as "the extractor"."""
 
     def __init__(self, settings: TargetSettings, budget: Budget, user: str) -> None:
         self._settings, self._user = settings, user
@@ -34,10 +33,10 @@ class Caller:
         self._endpoint = find_endpoint(settings, user)
         self._redact = redactor_for(self._endpoint.secrets)
         self._transport = Transport(self._endpoint, settings.timeout_s)
-        self._gate = Gate(settings, budget)
+        self._throttle = Throttle(settings, budget)
         self._lock = threading.Lock()
         self._unsupported: set[str] = set()
-        self._streak = 0
+        self._errors_in_a_row = 0
 
     def call(
         self,
@@ -48,28 +47,26 @@ class Caller:
         tokens: int = 0,
         worst_usd: float = 0.0,
     ) -> Response | Fault:
-        """`request` has `messages` or a `prompt`. Of `options`, what the server takes is sent."""
-        retries = 0
+        """Send `request`, which has `messages` or a `prompt`, with the `options` that are taken."""
+        retries = Retries(self._settings.max_retries, FIRST_WAIT_S, sleep=self._halt.sleep)
         while True:
             parameters = self._parameters(options, max_tokens, plain="prompt" in request)
             result, backoff_s = self._attempt(request, parameters, tokens, worst_usd, retries)
             if isinstance(result, Response):
-                self._streak = 0
-                return self._cleaned(result)
+                self._errors_in_a_row = 0
+                return self._redacted(result)
             if result.kind == "parameter":
                 continue
             if result.kind in ("too_long", "filtered"):
                 return result
-            if result.kind == "refused" or retries == self._settings.max_retries:
-                tries = f" (after {retries + 1} tries)" if retries else ""
+            if result.kind == "refused" or not retries.wait(backoff_s):
+                tries = f" (after {retries.tries} tries)" if retries.tries > 1 else ""
                 return self._failed(replace(result, detail=result.detail + tries))
-            retries += 1
-            self._halt.sleep(backoff_s)
 
     @cached_property
     def relay(self) -> Relay:
-        """For requests that others wrote, under the same limits."""
-        return Relay(self._settings, self._endpoint, self._gate, budgeted=self._budgeted)
+        """The relay sends requests that others wrote, under the same limits."""
+        return Relay(self._settings, self._endpoint, self._throttle, budgeted=self._budgeted)
 
     def cost_usd(self, response: Response) -> float | None:
         price = self._settings.price
@@ -94,10 +91,10 @@ class Caller:
         parameters: dict[str, Any],
         tokens: int,
         worst_usd: float,
-        retries: int,
+        retries: Retries,
     ) -> tuple[Response | Fault, float]:
         path = "/completions" if "prompt" in request else "/chat/completions"
-        self._gate.enter(tokens, worst_usd)
+        self._throttle.acquire(tokens, worst_usd)
         # What may have been billed, but is not reported, counts at its worst.
         cost_usd, answered = worst_usd, False
         try:
@@ -109,12 +106,12 @@ class Caller:
             cost_usd = worst_usd if result.may_be_billed else 0
             detail = " ".join(self._redact.error(result.detail).split())[:400].rstrip(".")
             result = replace(result, detail=detail)
-            # While this call still holds its place, so that no other slips out before the news.
+            # React before the slot is released, so that no other call starts in between.
             return result, self._react(result, request["model"], retries)
         finally:
-            self._gate.leave(worst_usd, cost_usd, answered=answered)
+            self._throttle.release(worst_usd, cost_usd, answered=answered)
 
-    def _react(self, fault: Fault, model: str, retries: int) -> float:
+    def _react(self, fault: Fault, model: str, retries: Retries) -> float:
         """Act on what a fault means for other calls, and return this one's wait."""
         if fault.kind == "key":
             variable = self._endpoint.key_env
@@ -129,13 +126,9 @@ class Caller:
             self._drop(fault.parameter, fault)
         if fault.wait_s is not None and fault.wait_s > _LONGEST_WAIT_S:
             self._stop(f"asks for a wait of {fault.wait_s / 60:.0f} minutes", fault, "Wait")
-        if fault.wait_s is None:
-            longest = min(FIRST_WAIT_S * 2 ** min(retries, 20), _LONGEST_BACKOFF_S)
-            wait_s = longest * random.uniform(0.5, 1)
-        else:
-            wait_s = fault.wait_s + min(fault.wait_s, FIRST_WAIT_S) * random.uniform(0, 0.25)
+        wait_s = retries.delay_s(fault.wait_s)
         if fault.kind == "throttled" or fault.wait_s is not None:
-            self._gate.slow_down(wait_s)
+            self._throttle.slow_down(wait_s)
         return wait_s
 
     def _drop(self, parameter: str, fault: Fault) -> None:
@@ -150,8 +143,8 @@ class Caller:
 
     def _failed(self, fault: Fault) -> Fault:
         with self._lock:
-            self._streak += 1
-            streak = self._streak
+            self._errors_in_a_row += 1
+            streak = self._errors_in_a_row
         if streak >= self._settings.max_error_streak:
             cure = "Check the server"
             if fault.kind == "throttled":
@@ -165,7 +158,7 @@ class Caller:
             f"{cure}, then run the command again."
         )
 
-    def _cleaned(self, response: Response) -> Response:
+    def _redacted(self, response: Response) -> Response:
         hide = self._redact.answer
         text = hide(response.text)
         return replace(

@@ -1,4 +1,4 @@
-"""A target behind the OpenAI protocol."""
+"""Asks a target that speaks the OpenAI protocol."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceed
 
 
 class HostedChat:
-    """A `ChatModel`. Its limits hold over all the threads that share it."""
+    """This is a `ChatModel` whose limits hold over all the threads that share it."""
 
     def __init__(self, settings: TargetSettings, budget: Budget | None = None) -> None:
         self._settings = settings
@@ -27,7 +27,7 @@ class HostedChat:
         if self._budget.limit_usd is not None and settings.price is None:
             raise CipError(f"A budget needs a `price` on the target {settings.name!r}.")
         self._caller = Caller(settings, self._budget, f"the target {settings.name!r}")
-        estimate_tokens([{"role": "user", "content": ""}], settings)  # a bad tokenizer fails now
+        estimate_tokens([{"role": "user", "content": ""}], settings)  # A bad tokenizer fails now.
 
     @property
     def relay(self) -> Relay:
@@ -38,8 +38,8 @@ class HostedChat:
         settings, limit = self._settings, self._settings.max_output_tokens
         estimate = estimate_tokens(messages, settings)
         for name in ("context_tokens", "tokens_per_minute"):
-            if (room := getattr(settings, name)) and estimate + limit > room:
-                error = f"{estimate} input and {limit} output tokens exceed {name} ({room:.0f})"
+            if (allowed := getattr(settings, name)) and estimate + limit > allowed:
+                error = f"{estimate} input and {limit} output tokens exceed {name} ({allowed:.0f})"
                 return Reply(status="too_long", error=error)
         seed = None if settings.seed is None else settings.seed + repeat
         result = self._caller.call(
@@ -53,7 +53,7 @@ class HostedChat:
             if result.kind in ("too_long", "filtered"):
                 return Reply(status=result.kind, error=result.detail)
             return Reply(status="error", error=result.detail)
-        status, problem = self._judge(result, messages, estimate)
+        status, problem = self._status(result, messages, estimate)
         return Reply(
             text="" if status == "too_long" else result.text,
             status=status,
@@ -66,7 +66,7 @@ class HostedChat:
             seconds=result.seconds,
         )
 
-    def _judge(
+    def _status(
         self, response: Response, messages: Sequence[Message], estimate: int
     ) -> tuple[ReplyStatus, str | None]:
         finish = (response.finish_reason or "").lower()

@@ -1,4 +1,4 @@
-"""The extractor's `openai` backend: any chat model, or a server that offers a cip adapter."""
+"""The extractor's `openai` backend calls any chat model, or a server that offers a cip adapter."""
 
 import logging
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _PROBE_TOKENS = 48
 
 
 class HostedCompleter:
-    """A `Completer`. `probe` is a prompt that the adapter is known to answer in its own way."""
+    """Implements `Completer`. `probe` is a prompt whose answer the adapter is known to change."""
 
     def __init__(self, settings: ExtractorSettings, probe: str) -> None:
         adapter = None if settings.adapter == "shipped" else settings.adapter

@@ -1,23 +1,21 @@
 """Tell what a failed call means. Providers share the protocol, but not their errors."""
 
 import json
-import math
 import re
-import time
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Literal
 
+from cip.retries import is_transient, retry_after_s
+
 Kind = Literal[
-    "throttled",  # all calls slow down, and this one is tried again
-    "passing",  # tried again
-    "parameter",  # tried again without the parameter
+    "throttled",  # All calls slow down, and this one is retried.
+    "transient",  # The call is retried.
+    "parameter",  # The call is retried without the parameter.
     "too_long",
     "filtered",
-    "refused",  # this call is wrong in some other way
-    "key",  # the last three stop the run
+    "refused",  # This call is wrong in some other way.
+    "key",  # The last three stop the run.
     "quota",
     "model",
 ]
@@ -32,7 +30,7 @@ _OVERFLOW = re.compile(
     r"|exceeds? (the )?(\w+ )?context (size|window|length|limit)|context (length|window) exceeded"
     r"|longer than the (model's context|maximum model) length|input is too long"
     r"|max_new_tokens\W* must (be <=|not exceed)"
-    r"|request too large for"  # a 429, for a prompt above a whole minute's tokens
+    r"|request too large for"  # This is a 429 for a prompt above a whole minute's tokens.
 )
 _FILTER = re.compile(r"content_filter|content_policy|content exists risk|prohibited_content")
 _KEY = re.compile(r"api_key_invalid|invalid_api_key|api key (not valid|expired)|a valid api key")
@@ -50,7 +48,7 @@ _WAIT_IN_BODY = re.compile(r'(?:"retrydelay": "|try again in )(\d+(?:\.\d+)?)(ms
 @dataclass(frozen=True)
 class Fault:
     kind: Kind
-    detail: str  # may quote the server, so redact it before it is shown
+    detail: str  # This may quote the server, so redact it before it is shown.
     wait_s: float | None = None
     parameter: str | None = None
     may_be_billed: bool = False
@@ -59,7 +57,7 @@ class Fault:
 def read_fault(
     status: int, headers: Mapping[str, str], body: object, parameters: Collection[str]
 ) -> Fault:
-    """`parameters` are those of the request that it could do without."""
+    """Classify an error reply. `parameters` names those that the request could do without."""
     # The same signs come nested in many ways, so the whole body is searched as text.
     text = (body if isinstance(body, str) else json.dumps(body)).lower()
     detail = f"HTTP {status}: {_message(body) or 'no message'}"
@@ -69,9 +67,11 @@ def read_fault(
         return Fault("too_long", detail)
     if status == 429:
         return Fault("throttled", detail, _wait_s(headers, text))
-    if status in (408, 409) or status >= 500:
+    if is_transient(status):
         # A gateway that gave up waiting has left the model at work.
-        return Fault("passing", detail, _wait_s(headers, text), may_be_billed=status in (504, 524))
+        return Fault(
+            "transient", detail, _wait_s(headers, text), may_be_billed=status in (504, 524)
+        )
     if status != 401 and _UNSUPPORTED.search(text):
         named = [(m.start(), p) for p in parameters if (m := re.search(rf"\b{p}\b", text))]
         if named:
@@ -86,7 +86,7 @@ def read_fault(
 
 
 def _message(body: object) -> str:
-    if isinstance(body, list) and len(body) == 1:  # Gemini wraps its error in a list
+    if isinstance(body, list) and len(body) == 1:  # Gemini wraps its error in a list.
         return _message(body[0])
     if isinstance(body, dict):
         for key in ("error", "message", "detail"):
@@ -96,12 +96,8 @@ def _message(body: object) -> str:
 
 
 def _wait_s(headers: Mapping[str, str], text: str) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * unit):
-                return max(seconds, 0)
-    with suppress(KeyError, ValueError):
-        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    if (asked_s := retry_after_s(headers)) is not None:
+        return asked_s
     if found := _WAIT_IN_BODY.search(text):
         return float(found[1]) / (1000 if found[2] == "ms" else 1)
     return None

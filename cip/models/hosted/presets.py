@@ -1,4 +1,4 @@
-"""Where each provider is, which key it needs, and which parameters it accepts."""
+"""Records where each provider is, which key it needs, and which parameters it accepts."""
 
 import base64
 import os
@@ -14,7 +14,7 @@ from cip.errors import CipError
 class Preset:
     base_url: str
     key_env: str | None
-    accepts: tuple[str, ...]  # of the optional parameters
+    accepts: tuple[str, ...]  # The provider takes these optional parameters.
     length_parameter: str = "max_tokens"
 
 
@@ -37,12 +37,12 @@ _SECRET_PARAMETER = re.compile(r"key|token|secret|sig|pass|auth|code|credential"
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A preset, settled with the settings and the environment."""
+    """Holds a preset after the settings and the environment have been applied to it."""
 
     preset: Preset
-    url: str  # safe to show
+    url: str  # This holds no secret, so it may be shown.
     is_openai: bool
-    key_env: str | None  # where the key came from, if there is one
+    key_env: str | None  # The key came from this variable, if there is a key.
     authorization: str | None = field(repr=False)
     query: dict[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
@@ -60,7 +60,7 @@ def require_extractor_key(settings: ExtractorSettings) -> None:
 
 
 def public_url(url: str) -> str:
-    """An address without its user, password and query, fit to be shown or stored."""
+    """Remove an address's user, password and query, so that it can be shown or stored."""
     return re.split(r"[?#]", re.sub(r"(?<=//)[^/]*@", "", url, count=1))[0].rstrip("/")
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from urllib.parse import quote, quote_plus
 
 _HIDDEN = "[hidden]"
-_MASKED = re.compile(r"[\w-]*\*{4,}[\w-]*")  # services quote both ends of a key around stars
+_MASKED = re.compile(r"[\w-]*\*{4,}[\w-]*")  # Services quote both ends of a key around stars.
 # Servers that need no key are given words like "EMPTY" or "ollama", which an answer may use.
 _SHORTEST_REAL = 8
 # These log addresses and response headers. A filter does not pass down to child loggers.

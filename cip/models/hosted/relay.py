@@ -6,10 +6,10 @@ from typing import Any
 
 from cip.config import TargetSettings
 from cip.models.hosted.faults import read_fault
-from cip.models.hosted.gate import Gate
 from cip.models.hosted.presets import Endpoint
 from cip.models.hosted.redaction import redactor_for
 from cip.models.hosted.responses import read_response
+from cip.models.hosted.throttle import Throttle
 from cip.models.interface import Message
 from cip.models.tokens import estimate_tokens, most_tokens
 
@@ -26,14 +26,14 @@ class RelayError(Exception):
 
 
 class Relay:
-    """Nothing is tried again: the caller's own client does that."""
+    """Forwards requests. It retries nothing, because the caller's own client does that."""
 
     def __init__(
-        self, settings: TargetSettings, endpoint: Endpoint, gate: Gate, *, budgeted: bool
+        self, settings: TargetSettings, endpoint: Endpoint, throttle: Throttle, *, budgeted: bool
     ) -> None:
         import httpx2
 
-        self._settings, self._endpoint, self._gate = settings, endpoint, gate
+        self._settings, self._endpoint, self._throttle = settings, endpoint, throttle
         self._budgeted = budgeted
         self._redact = redactor_for(endpoint.secrets)
         key = {"Authorization": endpoint.authorization} if endpoint.authorization else {}
@@ -45,11 +45,11 @@ class Relay:
         )
 
     def send(self, request: Body) -> Generator[Body, None, None]:
-        """The reply, or each chunk of a streamed one. Closing the iterator ends the call."""
+        """Yield the reply, or each chunk of a streamed one. Closing the iterator ends the call."""
         import httpx2
 
         request, tokens, worst_usd = self._bounded(request | {"model": self._settings.model})
-        self._gate.enter(tokens, worst_usd)
+        self._throttle.acquire(tokens, worst_usd)
         cost_usd, answered = worst_usd, False
         try:
             url, content = f"{self._endpoint.url}/chat/completions", json.dumps(request)
@@ -72,10 +72,10 @@ class Relay:
             status = 504 if isinstance(error, httpx2.TimeoutException) else 502
             raise _failure(status, f"the target did not answer ({type(error).__name__})") from None
         finally:
-            self._gate.leave(worst_usd, cost_usd, answered=answered)
+            self._throttle.release(worst_usd, cost_usd, answered=answered)
 
     def _bounded(self, request: Body) -> tuple[Body, int, float]:
-        """With the most tokens and dollars that it can take. A budget needs a limit on length."""
+        """Return the request, with a length limit under a budget, and its most tokens and cost."""
         settings = self._settings
         asked = next((request[n] for n in _LENGTHS if isinstance(request.get(n), int)), None)
         if asked is None and self._budgeted:

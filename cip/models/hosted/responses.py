@@ -17,7 +17,7 @@ class Response:
 
 
 def read_response(body: object, seconds: float) -> Response | None:
-    """Of a chat or a plain completion. None if the body is neither."""
+    """Read a chat or a plain completion. Return None if the body is neither."""
     choices = _at(body, "choices")
     if not isinstance(choices, list) or not all(isinstance(c, dict) for c in choices):
         return None

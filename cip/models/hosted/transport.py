@@ -1,4 +1,4 @@
-"""One HTTP request through the OpenAI client, with nothing retried and nothing raised."""
+"""Sends one request through the OpenAI client. A failure is returned, and is not retried."""
 
 import json
 import os
@@ -28,11 +28,11 @@ class Transport:
             self._headers = dict.fromkeys(names, openai.omit)
         self._headers["Authorization"] = endpoint.authorization or openai.omit
         self._client = openai.OpenAI(
-            api_key="unused",  # else the client would take OPENAI_API_KEY to any provider
+            api_key="unused",  # Otherwise the client would send OPENAI_API_KEY to any provider.
             base_url=endpoint.url,
             default_query=endpoint.query,
             timeout=openai.Timeout(timeout_s, connect=min(timeout_s, 10)),
-            max_retries=0,  # its own retries would pass by the limits and the budget
+            max_retries=0,  # Its own retries would bypass the limits and the budget.
         )
 
     def post(self, path: str, body: dict[str, Any], optional: Collection[str]) -> Response | Fault:
@@ -53,12 +53,12 @@ class Transport:
         except openai.APIConnectionError as error:
             cause = error.__cause__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                return Fault("passing", f"could not connect ({cause})")
+                return Fault("transient", f"could not connect ({cause})")
             silent = isinstance(error, openai.APITimeoutError)
             detail = (
                 f"no reply in {self._timeout_s:g} s" if silent else f"connection lost ({cause})"
             )
-            return Fault("passing", detail, may_be_billed=True)
+            return Fault("transient", detail, may_be_billed=True)
         seconds = time.monotonic() - started
 
         try:
@@ -74,8 +74,8 @@ class Transport:
             status = code if isinstance(code, int) and 400 <= code < 600 else 502
             return read_fault(status, reply.headers, content, optional)
         if response is None:
-            return Fault("passing", "the reply is not in OpenAI's format", may_be_billed=True)
+            return Fault("transient", "the reply is not in OpenAI's format", may_be_billed=True)
         if response.finish_reason in _ABORTED:
             detail = f"the server gave up ({response.finish_reason})"
-            return Fault("passing", detail, may_be_billed=True)
+            return Fault("transient", detail, may_be_billed=True)
         return response

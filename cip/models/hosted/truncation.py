@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cip.models.interface import Message
 from cip.models.tokens import fewest_tokens
 
-_SLACK = 128  # tokens; templates differ by less, and no window is so small
+_SLACK = 128  # Templates differ by fewer tokens than this, and no window is so small.
 _WINDOWS = [2**power for power in range(9, 21)]
 
 

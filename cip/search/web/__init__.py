@@ -1,1 +1,1 @@
-"""Search services on the web, behind `cip.search.results.Provider`."""
+"""Implements `cip.search.results.Provider` for search services on the web."""

@@ -1,4 +1,4 @@
-"""The web providers: build one from the settings, and turn whatever happens into a `Search`."""
+"""Builds a web provider from the settings, and turns whatever happens into a `Search`."""
 
 import os
 import re
@@ -9,11 +9,14 @@ from urllib.parse import quote, urlsplit
 from cip import __version__
 from cip.config import SearchSettings
 from cip.errors import CipError
+from cip.retries import Retries
 from cip.search.results import Hit, Provider, Search
 from cip.search.web.services import SERVICES, Service
 from cip.search.web.text import plain_query, plain_text
-from cip.search.web.transport import Request, SearchError, send, with_retries
+from cip.search.web.transport import Request, SearchError, send
 
+MAX_RETRIES = 3
+FIRST_WAIT_S = 0.5
 _MAX_ERROR_CHARS = 300
 
 
@@ -28,7 +31,7 @@ def web_provider(settings: SearchSettings) -> Provider:
 
 
 def default_requests_per_minute(settings: SearchSettings) -> float | None:
-    """The provider's documented limit. None if it has none, or `url` is on another domain."""
+    """Return the provider's documented limit, unless it has none or `url` is on another domain."""
     if settings.provider not in SERVICES:
         return None
     service = SERVICES[settings.provider](settings)
@@ -49,18 +52,20 @@ class _WebProvider:
         if not words:
             return Search(query, "nothing_found")
         key, deadline = None, started + timeout_s
+        retries = Retries(MAX_RETRIES, FIRST_WAIT_S, deadline=deadline)
         try:
             key = _key(service)
             request = Request(
                 service.method, service.url, self._headers(key), service.fields(words)
             )
-            hits = with_retries(lambda: self._attempt(request, deadline), deadline)
+            hits = self._fetch(request, retries, deadline)
         except SearchError as error:
-            notes = [f"{error.tries} tries in {time.monotonic() - started:.1f} s"] * (
-                error.tries > 1
-            )
-            notes += [f"asked to wait {error.wait_s:.0f} s"] * (error.wait_s >= 1)
-            message = self._printable("; ".join([str(error), *notes]), key)
+            notes = [str(error)]
+            if retries.tries > 1:
+                notes.append(f"{retries.tries} tries in {time.monotonic() - started:.1f} s")
+            if error.wait_s >= 1:
+                notes.append(f"asked to wait {error.wait_s:.0f} s")
+            message = self._printable("; ".join(notes), key)
             return Search(query, "throttled" if error.throttled else "failed", error=message)
         except Exception as error:
             message = self._printable(f"{type(error).__name__}: {error}", key)
@@ -69,12 +74,25 @@ class _WebProvider:
 
     def _headers(self, key: str | None) -> dict[str, str]:
         contact = " ".join((self._service.settings.contact or "").split())
-        contact = quote(contact, safe=" @:/;,+?=&%#")  # headers are ASCII
+        contact = quote(contact, safe=" @:/;,+?=&%#")  # Headers are ASCII.
         return {
             "Accept": "application/json",
             "User-Agent": f"cip/{__version__}" + (f" ({contact})" if contact else ""),
             **(self._service.credentials(key) if key else {}),
         }
+
+    def _fetch(self, request: Request, retries: Retries, deadline: float) -> list[Hit]:
+        earlier: SearchError | None = None
+        while True:
+            try:
+                return self._attempt(request, deadline)
+            except SearchError as error:
+                if earlier and time.monotonic() >= deadline:
+                    # A retry that the deadline cut short says less than the fault that caused it.
+                    raise earlier from None
+                if not error.transient or not retries.wait(retries.delay_s(error.wait_s or None)):
+                    raise
+                earlier = error
 
     def _attempt(self, request: Request, deadline: float) -> list[Hit]:
         response = send(request, deadline)

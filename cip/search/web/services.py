@@ -1,4 +1,4 @@
-"""What differs between the services: the request, where the hits are, and their own faults."""
+"""Holds what differs between the services: the request, where the hits are, and the faults."""
 
 import re
 from abc import ABC, abstractmethod
@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from urllib.parse import urljoin
 
 from cip.config import SearchSettings
+from cip.retries import is_transient
 from cip.search.web.transport import Response, SearchError
 
 
@@ -41,7 +42,7 @@ class Service(ABC):
 
     @abstractmethod
     def entries(self, body: dict[str, Any]) -> Any:
-        """The results, best first, each with `title`, `url` and the text field."""
+        """Return the results, best first, each with `title`, `url` and the text field."""
 
     def fault(self, response: Response) -> SearchError | None:
         """Subclasses add the faults that HTTP's own meanings would misread."""
@@ -53,7 +54,7 @@ class Service(ABC):
         return SearchError(
             _describe(response),
             throttled=status in (402, 429) or (status == 503 and wait_s > 0),
-            passing=status in (408, 429) or status >= 500,
+            transient=is_transient(status),
             wait_s=wait_s,
         )
 
@@ -81,7 +82,7 @@ class Wikipedia(Service):
             "gsrlimit": self.settings.results,
             "prop": "extracts|info",
             "inprop": "url",
-            "exintro": 1,  # without it only one page gets an extract
+            "exintro": 1,  # Without it, only one page gets an extract.
             "explaintext": 1,
             "exlimit": "max",
         }
@@ -95,10 +96,10 @@ class Wikipedia(Service):
         ]
 
     def fault(self, response: Response) -> SearchError | None:
-        code = _lookup(response.body, "error", "code")  # it can come with HTTP 200
+        code = _lookup(response.body, "error", "code")  # It can come with HTTP 200.
         if response.status == 503 or code in ("ratelimited", "cirrussearch-too-busy-error"):
             wait_s = response.retry_after_s
-            return SearchError(_describe(response), throttled=True, passing=True, wait_s=wait_s)
+            return SearchError(_describe(response), throttled=True, transient=True, wait_s=wait_s)
         return super().fault(response) or (SearchError(_describe(response)) if code else None)
 
 
@@ -156,7 +157,7 @@ class Tavily(Service):
 
     @property
     def requests_per_minute(self) -> float:
-        return 100  # of a development key
+        return 100  # This is the limit of a development key.
 
     def fields(self, query: str) -> dict[str, str | int]:
         return {"query": query, "max_results": self.settings.results, "search_depth": "basic"}
@@ -179,7 +180,7 @@ class Searxng(Service):
             raise SearchError(
                 f"no results, and engines did not answer ({reasons})",
                 throttled=bool(re.search("too many requests|captcha", reasons, re.I)),
-                passing=any("timeout" in reason.lower() for _, reason, *_ in down),
+                transient=any("timeout" in reason.lower() for _, reason, *_ in down),
             )
         return body["results"]
 

@@ -1,11 +1,11 @@
-"""Plain text on the way out to a service, and on the way back."""
+"""Cleans the queries that go to a service, and the snippets that come back."""
 
 import html
 import re
 
 MAX_HIT_CHARS = 10_000
 
-# Known tags only: `a < b > c` and `List<int>` are text.
+# Only known tags are removed, since `a < b > c` and `List<int>` are text.
 _ATTRIBUTES = r"(?:\s+[\w:-]+=[^<>]*)?\s*/?"
 _INLINE_TAG = re.compile(
     rf"</?(?:a|b|code|em|font|i|img|mark|small|span|strong|sub|sup|u){_ATTRIBUTES}>", re.I
@@ -16,7 +16,7 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?:https?:|[/#])(?:[^()]|\([^()]*\))*\)")
 _BOLD = re.compile(r"(?<!\w)\*\*([^*\n]+)\*\*")
 _HEADING = re.compile(r"^#{1,6} ", re.M)
-# Control characters, and half surrogate pairs, which JSON can carry and Parquet cannot.
+# These are control characters, and half surrogate pairs, which JSON can carry and Parquet cannot.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
