@@ -1,4 +1,4 @@
-"""Excel workbooks. Cells are read as the sheet shows them."""
+"""Reads Excel workbooks, with the cells as the sheet shows them."""
 
 import datetime
 import re
@@ -12,14 +12,18 @@ from cip.corpus import limits
 from cip.corpus.columns import Columns
 from cip.corpus.entries import Entry, UnreadableError
 from cip.corpus.formats.header import SEARCHED_ROWS, find_header, header_names
+from cip.corpus.formats.workbook.date_format import Moment, show_date
+from cip.corpus.formats.workbook.number_format import show_number
 from cip.corpus.unpack import random_access
 
 _FULL_CELL = 32_767
-Header = tuple[int, tuple[str, ...]]  # the row's number and its names
+# Ids and metadata keep their values, so that a new number format does not make a new record.
+_SHOWN_ROLES = {"question", "context", "answers", "evidence", "response", "text", "title"}
+Header = tuple[int, tuple[str, ...]]  # These are the row's number and its names.
 
 
 def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Entry]:
-    """Every visible sheet that has the needed columns. Notes and cover sheets do not."""
+    """Reads each visible sheet that has the needed columns, which a cover sheet has not."""
     import openpyxl
 
     # It warns of styles and extensions that it would lose on saving.
@@ -36,7 +40,7 @@ def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Entry]:
         # With none, the likeliest sheet supplies the names for the message.
         likeliest = sorted(sheets, key=lambda pair: -len(columns.recognised(pair[1][1])))[:1]
         for sheet, header in usable or likeliest:
-            yield from _entries(sheet, header)
+            yield from _entries(sheet, header, columns)
 
 
 def _check_size(file: IO[bytes]) -> None:
@@ -63,10 +67,11 @@ def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
             yield number, cells
 
 
-def _entries(sheet: Any, header: Header) -> Iterator[Entry]:
+def _entries(sheet: Any, header: Header, columns: Columns) -> Iterator[Entry]:
     header_row, names = header
+    shown = {at for at, name in enumerate(names) if columns.recognised([name]) & _SHOWN_ROLES}
     for number, cells in _rows(sheet):
-        values = [_value(cell) for cell in cells]
+        values = [_shown(cell) if at in shown else _value(cell) for at, cell in enumerate(cells)]
         if number <= header_row or header_names([str(value) for value in values]) == names:
             continue
         width = max(len(names), len(values))
@@ -89,6 +94,15 @@ def _fault(cells: tuple[Any, ...], names: tuple[str, ...]) -> str | None:
     return None
 
 
+def _shown(cell: Any) -> object:
+    value = cell.value
+    if isinstance(value, Moment):
+        return show_date(value, cell.number_format)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return show_number(value, cell.number_format or "General")
+    return _value(cell)
+
+
 def _value(cell: Any) -> object:
     value = cell.value
     if value is None or cell.data_type == "e":  # #N/A and its kind stand for no value
@@ -100,9 +114,8 @@ def _value(cell: Any) -> object:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date()
     if isinstance(value, int | float) and not isinstance(value, bool):
-        shown = cell.number_format or ""
-        if re.fullmatch("00+", shown) and value == int(value):
-            return str(int(value)).zfill(len(shown))
-        if percent := re.fullmatch(r"0(?:\.(0+))?%", shown):
-            return f"{value:.{len(percent[1] or '')}%}"
+        code = cell.number_format or ""
+        is_padded = re.fullmatch("00+", code) and value == int(value)
+        if is_padded or code.endswith("%"):
+            return show_number(value, code)
     return value
