@@ -8,6 +8,7 @@ metadata:
   name: cip-nightly
 spec:
   schedule: "17 2 * * *"
+  timeZone: Etc/UTC
   jobTemplate:
     spec:
       entrypoint: python /opt/cip/jobs/entry.py nightly /etc/cip/pipeline.yaml

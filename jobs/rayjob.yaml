@@ -1,4 +1,5 @@
-# One run on Kubernetes, with KubeRay. Build jobs/Dockerfile and name your image below, then:
+# One run on Kubernetes, with KubeRay 1.8. Build jobs/Dockerfile and name your image below.
+# keys.env holds lines such as OPENAI_API_KEY=..., and AWS keys unless the pods have a role. Then:
 #   kubectl create configmap cip-pipeline --from-file=pipeline.yaml=pipelines/cluster.yaml
 #   kubectl create secret generic cip-keys --from-env-file=keys.env
 #   kubectl apply -f jobs/rayjob.yaml
@@ -28,14 +29,30 @@ spec:
                 limits: {cpu: "4", memory: 16Gi}
               volumeMounts: [{name: pipeline, mountPath: /etc/cip}]
           volumes: [{name: pipeline, configMap: {name: cip-pipeline}}]
+    # KubeRay submits the job only when every replica is ready, so both groups start empty.
     workerGroupSpecs:
-      - groupName: gpu
-        replicas: 1
-        minReplicas: 1
+      - groupName: cpu
+        replicas: 0
+        minReplicas: 0
         maxReplicas: 8
         rayStartParams: {disable-usage-stats: "true"}
         template:
           spec:
+            containers:
+              - name: ray-worker
+                image: registry.example.com/cip:latest
+                envFrom: [{secretRef: {name: cip-keys}}]
+                resources:
+                  requests: {cpu: "7", memory: 28Gi}
+                  limits: {cpu: "7", memory: 28Gi}
+      - groupName: gpu
+        replicas: 0
+        minReplicas: 0
+        maxReplicas: 8
+        rayStartParams: {disable-usage-stats: "true"}
+        template:
+          spec:
+            tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
             containers:
               - name: ray-worker
                 image: registry.example.com/cip:latest

@@ -11,3 +11,5 @@ targets:
     price: {input: 0.15, output: 0.60}
 methods: [direct, cip-focused]
 budget_usd: 100
+# The small models run on CPU workers. This would ask the autoscaler for GPU workers instead:
+# resources: {extract: {gpus: 1}, score: {gpus: 1}}

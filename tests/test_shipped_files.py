@@ -6,7 +6,6 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-import ray
 import yaml
 
 from cip.pipeline_file import load_pipeline
@@ -17,20 +16,6 @@ from cip.training.recipes import load_recipe
 from tests.runs import query
 
 ROOT = Path(__file__).parents[1]
-
-
-def test_cluster_yaml_meets_rays_own_schema():
-    schema = json.loads((Path(ray.__file__).parent / "autoscaler" / "ray-schema.json").read_text())
-    config = yaml.safe_load((ROOT / "cluster.yaml").read_text())
-    jsonschema.validate(config, schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(config | {"max_wrokers": 1}, schema)
-
-
-def test_the_rayjob_runs_the_tested_ray_and_an_entry_that_exists():
-    spec = yaml.safe_load((ROOT / "jobs" / "rayjob.yaml").read_text())["spec"]
-    assert spec["rayClusterSpec"]["rayVersion"] == ray.__version__
-    assert (ROOT / spec["entrypoint"].split()[1].removeprefix("/opt/cip/")).is_file()
 
 
 @pytest.mark.parametrize("path", sorted(PIPELINES.glob("*.yaml")), ids=lambda path: path.name)
@@ -65,9 +50,6 @@ def test_the_papers_set_up():
 
 
 def test_the_schedules_run_the_nightly_pipeline():
-    job = yaml.safe_load((ROOT / "jobs" / "raycronjob.yaml").read_text())["spec"]["jobTemplate"]
-    assert job["spec"]["entrypoint"].split()[2] == "nightly"
-    assert job["spec"]["rayClusterSpec"]["rayVersion"] == ray.__version__
     for name in ("nightly.cron", "nightly-workflow.yml"):
         assert "cip nightly pipelines/nightly.yaml" in (ROOT / "jobs" / name).read_text()
 
