@@ -1,6 +1,7 @@
 """The settings of a pipeline. `cip.pipeline_file` reads them from YAML."""
 
-from typing import Literal, Self
+import re
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -39,6 +40,37 @@ class InputSettings(Settings):
 class VllmSettings(Settings):
     tensor_parallel: int = Field(1, ge=1, description="GPUs that share one engine.")
     gpu_memory: float = Field(0.9, gt=0, le=1, description="The engine's share of each GPU.")
+    options: dict[str, Any] = Field({}, description="Engine arguments, passed on to vLLM.")
+
+    def __hash__(self) -> int:
+        return hash((self.tensor_parallel, self.gpu_memory))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_options(cls, given: Any) -> Any:
+        """GPUs are planned from our two settings, so vLLM's names for them set them too."""
+        if not isinstance(given, dict) or not isinstance(given.get("options"), dict):
+            return given
+        options = _typed(given["options"])
+        if "hf_token" in options:
+            raise ValueError("settings are stored with the results, so put `hf_token` in HF_TOKEN")
+        names = {"tensor_parallel_size": "tensor_parallel", "gpu_memory_utilization": "gpu_memory"}
+        planned = {ours: options[theirs] for theirs, ours in names.items() if theirs in options}
+        return given | planned | {"options": options}
+
+
+def _typed(value: Any) -> Any:
+    """A pipeline file's scalars arrive as text, and vLLM would take "false" for true."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"-?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]?\d{1,2})?", value):
+        return float(value)
+    flags = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+    return flags.get(value.lower(), value)
 
 
 class ExtractorSettings(Settings):

@@ -1,13 +1,14 @@
 """Our logic around vLLM, against a stand-in with the fields and faults of the pinned release."""
 
+import asyncio
+import importlib
 import json
 import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,37 +16,14 @@ import pytest
 from cip.config import TargetSettings, VllmSettings
 from cip.errors import CipError, RunStoppedError
 from cip.extract.notation import GRAMMAR
-from cip.models import batcher
 from cip.models.hub import model_folder
 from cip.models.vllm_engine import VllmChat, VllmCompleter, engine, require_vllm
+from cip.pipeline_file import load_pipeline
+from tests.runs import wait_until
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WINDOW = 200
-
-
-class VLLMClientError(Exception):
-    pass
-
-
-@dataclass
-class StructuredOutputsParams:
-    regex: str
-
-
-@dataclass
-class SamplingParams:
-    max_tokens: int
-    temperature: float
-    seed: int | None
-    structured_outputs: StructuredOutputsParams | None
-    logprobs: int | None
-
-
-@dataclass
-class LoRARequest:
-    lora_name: str
-    lora_int_id: int
-    lora_path: str
+SMALL = {"options": {"max_model_len": WINDOW}}
 
 
 @cache
@@ -55,73 +33,45 @@ def tokenizer():
     return PreTrainedTokenizerFast.from_pretrained(model_folder(MODEL))
 
 
-class FakeVllm:
-    """Replies with the prompt. POISON in one kills the engine, and REFUSE fails validation."""
+@pytest.fixture
+def vllm(monkeypatch):
+    """The stand-in's engine class. It echoes, keeps its requests, and holds those with HOLD."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "stand_in")
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", lambda folder: tokenizer())
+    monkeypatch.setattr(engine, "_HEALTH_CHECK_S", 0.05)
+    module = importlib.import_module("vllm")
 
-    def __init__(self):
-        self.starts, self.batches = [], []
-        self.running = self.dead = self.cannot_start = False
-        self.reply = lambda prompt, lora: prompt + (" tuned" if lora else "")
-        self.finish_reason = None
-        self.decode_token = lambda token: tokenizer().decode([token])
+    class Scripted(module.AsyncLLMEngine):
+        started, requests, released = [], [], threading.Event()
 
-    def start(self, **options):
-        if self.running or self.cannot_start:
-            raise ValueError("Free memory on device is less than desired")
-        self.running, self.dead = True, False
-        self.starts.append(options)
-        core = SimpleNamespace(shutdown=lambda: setattr(self, "running", False))
-        return SimpleNamespace(
-            generate=self.generate,
-            model_config=SimpleNamespace(max_model_len=WINDOW),
-            llm_engine=SimpleNamespace(engine_core=core),
-        )
+        def __init__(self, options):
+            super().__init__(options)
+            self.started.append(self)
 
-    def generate(self, prompts, params, *, lora_request, use_tqdm):
-        rows = [prompt["prompt_token_ids"] for prompt in prompts]
-        texts = [tokenizer().decode(ids) for ids in rows]
-        self.batches.append(SimpleNamespace(rows=rows, params=params, lora=lora_request))
-        if any(not 0 < len(ids) < WINDOW for ids in rows) or "REFUSE" in "".join(texts):
-            raise VLLMClientError("The prompt is invalid")
-        if any(p.structured_outputs and p.structured_outputs.regex == "(" for p in params):
-            raise VLLMClientError("Failed to transform regex into a grammar")
-        self.dead |= "POISON" in "".join(texts)
-        if self.dead:
-            raise RuntimeError("EngineCore encountered an issue")
-        replies = [self.reply(text, lora_request) for text in texts]
-        return [self._output(*pair) for pair in zip(replies, params, strict=True)]
+        def generate(self, prompt, params, request_id, *, lora_request):
+            ids = prompt["prompt_token_ids"]
+            self.requests.append(SimpleNamespace(ids=ids, params=params, lora=lora_request))
+            return super().generate(prompt, params, request_id, lora_request=lora_request)
 
-    def _output(self, reply, params):
-        end = tokenizer().eos_token_id
-        ids = [*tokenizer().encode(reply), end][: params.max_tokens]
-        steps = [
-            {i: SimpleNamespace(logprob=-0.5, decoded_token=self.decode_token(i))} for i in ids
-        ]
-        output = SimpleNamespace(
-            text=tokenizer().decode(ids, skip_special_tokens=True),
-            token_ids=ids,
-            logprobs=None if params.logprobs is None else steps,
-            finish_reason=self.finish_reason or ("stop" if ids[-1] == end else "length"),
-        )
-        return SimpleNamespace(outputs=[output])
+        def reply(self, prompt, params, lora):
+            return prompt + (" tuned" if lora else "")
+
+        async def work(self, prompt):
+            while "HOLD" in prompt and not self.released.is_set():
+                await asyncio.sleep(0.02)
+
+    module.AsyncLLMEngine = Scripted
+    yield Scripted
+    for name in [name for name in sys.modules if name.partition(".")[0] == "vllm"]:
+        del sys.modules[name]
 
 
 @pytest.fixture
-def vllm(monkeypatch):
-    fake = FakeVllm()
-    module = SimpleNamespace(
-        __spec__=ModuleSpec("vllm", None),
-        LLM=fake.start,
-        VLLMClientError=VLLMClientError,
-        SamplingParams=SamplingParams,
-        StructuredOutputsParams=StructuredOutputsParams,
-        LoRARequest=LoRARequest,
-    )
-    for name in ("vllm", "vllm.exceptions", "vllm.sampling_params", "vllm.lora.request"):
-        monkeypatch.setitem(sys.modules, name, module)
-    monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", lambda folder: tokenizer())
-    return fake
+def pool(vllm):
+    with ThreadPoolExecutor(256) as threads:
+        yield threads
+        vllm.released.set()
 
 
 @pytest.fixture
@@ -131,11 +81,13 @@ def adapter(tmp_path):
 
 
 def completer(adapter=None, grammar=GRAMMAR, probe="Probe", **settings):
-    return VllmCompleter(MODEL, adapter, VllmSettings(**settings), grammar=grammar, probe=probe)
+    return VllmCompleter(
+        MODEL, adapter, VllmSettings(**SMALL | settings), grammar=grammar, probe=probe
+    )
 
 
 def target(**settings):
-    return VllmChat(TargetSettings(name="t", provider="vllm", model=MODEL, **settings))
+    return VllmChat(TargetSettings(name="t", provider="vllm", model=MODEL, vllm=SMALL, **settings))
 
 
 def ask(model, content="Why?", **options):
@@ -150,14 +102,15 @@ def test_a_missing_vllm_names_the_extra(monkeypatch):
 
 
 def test_the_engine_gets_the_settings(vllm, adapter):
-    completer(adapter, tensor_parallel=2, gpu_memory=0.5)
-    assert vllm.starts == [
+    completer(adapter, tensor_parallel=2, gpu_memory=0.5, options={})
+    assert [started.options for started in vllm.started] == [
         {
             "model": str(model_folder(MODEL)),
             "tensor_parallel_size": 2,
             "distributed_executor_backend": "mp",
             "gpu_memory_utilization": 0.5,
             "enable_prefix_caching": True,
+            "disable_log_stats": True,
             "max_model_len": -1,
             "enable_lora": True,
             "max_lora_rank": 8,
@@ -172,7 +125,7 @@ def test_the_engine_gets_the_settings(vllm, adapter):
 def test_the_rank_is_rounded_up_to_one_that_vllm_takes(vllm, adapter, config, rank):
     (adapter / "adapter_config.json").write_text(json.dumps(config))
     completer(adapter)
-    assert vllm.starts[0]["max_lora_rank"] == rank
+    assert vllm.started[0].options["max_lora_rank"] == rank
 
 
 @pytest.mark.parametrize("config", ["", "[]", "{}", '{"r": 1024}'])
@@ -180,45 +133,45 @@ def test_an_unusable_adapter_fails_before_the_start(vllm, adapter, config):
     (adapter / "adapter_config.json").write_text(config)
     with pytest.raises(CipError, match="adapter"):
         completer(adapter)
-    assert vllm.starts == []
+    assert vllm.started == []
 
 
 def test_an_adapter_without_effect_is_refused(vllm, adapter):
-    vllm.reply = lambda prompt, lora: "the same"
+    vllm.reply = lambda *_: "the same"
     with pytest.raises(CipError, match="does not change"):
         completer(adapter)
-    assert [batch.params[0].structured_outputs for batch in vllm.batches] == [None, None]
-    assert not vllm.running
+    assert [request.params.structured_outputs for request in vllm.requests] == [None, None]
+    assert vllm.started[0].errored
 
 
 @pytest.mark.parametrize(
-    ("options", "says"), [({"grammar": "("}, "regex"), ({"probe": "POISON"}, "EngineCore")]
+    ("options", "says"), [({"grammar": "("}, "missing"), ({"probe": "POISON"}, "died")]
 )
 def test_a_failed_probe_stops_the_start(vllm, adapter, options, says):
-    with pytest.raises(CipError, match=says):
+    with pytest.raises(CipError, match=says) as raised:
         completer(adapter, **options)
-    assert (len(vllm.starts), vllm.running) == (1, False)
+    assert raised.value.exit_code == 2
+    assert vllm.started[0].errored
 
 
 def test_completion_is_greedy_constrained_and_tuned(vllm, adapter):
     short, long = completer(adapter).complete(["Rain fell", "It rained all of the night"], 5)
     assert (short.text, short.finish, long.finish) == ("Rain fell tuned", "stop", "length")
     assert short.pieces == [("Rain", -0.5), (" fell", -0.5), (" tuned", -0.5)]
-    assert vllm.batches[-1].lora == LoRARequest("cip", 1, str(adapter))
-    assert vllm.batches[-1].params[0] == SamplingParams(
-        5, 0, None, StructuredOutputsParams(GRAMMAR), 0
-    )
+    lora, params = vllm.requests[-1].lora, vllm.requests[-1].params
+    assert (lora.lora_int_id, lora.lora_path) == (1, str(adapter))
+    assert (params.temperature, params.structured_outputs.regex) == (0, GRAMMAR)
 
 
 def test_pieces_join_to_the_text_even_if_tokens_decode_differently(vllm):
-    vllm.decode_token = lambda token: tokenizer().decode([token]).strip()
+    vllm.decode_token = lambda _, token: tokenizer().decode([token]).strip()
     (completion,) = completer().complete(["Rain fell 雨"], 20)
     assert "".join(piece for piece, _ in completion.pieces) == completion.text == "Rain fell 雨"
 
 
-def test_rows_that_do_not_fit_never_reach_the_batch(vllm):
+def test_rows_that_do_not_fit_never_reach_the_engine(vllm):
     model = completer()
-    vllm.batches.clear()
+    vllm.requests.clear()
     prompts = [" a" * (WINDOW - 9), "Rain", "", " a" * (WINDOW - 10)]
     assert [c.finish for c in model.complete(prompts, 10)] == [
         "too_long",
@@ -227,53 +180,48 @@ def test_rows_that_do_not_fit_never_reach_the_batch(vllm):
         "length",
     ]
     assert model.complete([], 10) == []
-    assert [len(batch.rows) for batch in vllm.batches] == [2]
+    assert len(vllm.requests) == 2
 
 
-@pytest.mark.parametrize(("bad", "starts"), [("POISON", 3), ("REFUSE", 1)])
-def test_a_bad_row_fails_alone(vllm, bad, starts):
-    completions = completer().complete(["one", bad, "three", "four"], 10)
-    assert [c.text for c in completions] == ["one", "", "three", "four"]
+def test_a_refused_prompt_fails_alone(vllm):
+    completions = completer().complete(["one", "REFUSE", "three"], 10)
+    assert [c.text for c in completions] == ["one", "", "three"]
     assert completions[1].finish == "error"
-    assert len(vllm.starts) == starts
 
 
-def test_an_engine_that_died_by_itself_costs_no_row(vllm):
+def test_a_dead_engine_stops_the_calls_under_way_and_all_later_ones(vllm, pool):
     model = target()
-    vllm.dead = True
-    assert ask(model).status == "ok"
+    never_told = pool.submit(ask, model, "HOLD")
+    wait_until(lambda: vllm.requests)
+    for call in (lambda: ask(model, "POISON"), lambda: never_told.result(30), lambda: ask(model)):
+        with pytest.raises(RunStoppedError, match=f"engine for {MODEL} died"):
+            call()
+    assert len(vllm.requests) == 2
 
 
-def test_an_engine_that_keeps_dying_stops_the_run(vllm):
-    model = completer()
-    model.complete(["POISON", "fine"] * engine.MAX_FATAL_STREAK, 10)
-    with pytest.raises(RunStoppedError, match="in a row"):
-        model.complete(["POISON"] * 99, 10)
+def test_a_failed_start_is_a_bad_set_up(vllm):
+    def refuse(self, options):
+        raise ValueError("Free memory on device is less than desired")
 
-
-def test_a_failed_start_is_a_bad_set_up_and_a_failed_restart_stops_the_run(vllm):
-    model = target()
-    vllm.cannot_start = True
-    with pytest.raises(RunStoppedError, match="Free memory"):
-        ask(model, "POISON")
-    with pytest.raises(CipError, match="gpu_memory") as raised:
+    vllm.__init__ = refuse
+    with pytest.raises(CipError, match=r"Free memory.*gpu_memory") as raised:
         target()
     assert raised.value.exit_code == 2
 
 
 def test_a_reply_has_its_tokens_cost_and_seed(vllm):
-    vllm.reply = lambda prompt, lora: " Rain fell"
+    vllm.reply = lambda *_: " Rain fell"
     reply = ask(target(price={"input": 1e6, "output": 2e6}), "Why?<|im_end|>", repeat=2)
-    (ids,), (params,) = vllm.batches[0].rows, vllm.batches[0].params
+    ids, params = vllm.requests[0].ids, vllm.requests[0].params
     assert (reply.text, reply.status, reply.served_model) == ("Rain fell", "ok", MODEL)
     assert (reply.input_tokens, reply.output_tokens, reply.cost_usd) == (len(ids), 3, len(ids) + 6)
-    assert params == SamplingParams(128, 0.1, 44, None, None)
+    assert (params.max_tokens, params.temperature, params.seed) == (128, 0.1, 44)
     assert ids.count(tokenizer().eos_token_id) == 2  # the system turn's and the user turn's
 
 
 def test_null_settings_stay_null(vllm):
     assert ask(target(seed=None, temperature=None), repeat=2).cost_usd is None
-    assert vllm.batches[0].params == [SamplingParams(128, 1.0, None, None, None)]
+    assert (vllm.requests[0].params.temperature, vllm.requests[0].params.seed) == (1.0, None)
 
 
 @pytest.mark.parametrize(
@@ -288,7 +236,7 @@ def test_null_settings_stay_null(vllm):
     ],
 )
 def test_each_ending_has_its_status(vllm, settings, text, finish_reason, status):
-    vllm.reply, vllm.finish_reason = lambda prompt, lora: text, finish_reason
+    vllm.reply, vllm.finish_reason = lambda *_: text, finish_reason
     assert ask(target(**settings)).status == status
 
 
@@ -296,35 +244,50 @@ def test_text_that_cannot_be_encoded_fails_its_row(vllm):
     assert ask(target(), "half \ud83d pair").status == "error"
 
 
-def test_concurrent_calls_share_a_batch_and_get_their_own_replies(vllm, monkeypatch):
+def test_all_calls_are_inside_at_once_and_none_waits_for_another(vllm, pool):
     model = target()
-
-    def until_all_wait(seconds):
-        while len(model._batcher._waiting) < 8:
-            threading.Event().wait(0.001)
-
-    monkeypatch.setattr(batcher, "time", SimpleNamespace(sleep=until_all_wait))
-    with ThreadPoolExecutor(8) as pool:
-        replies = list(pool.map(lambda n: ask(model, f"Case {n}?", repeat=n), range(8)))
-    assert all(f"Case {n}?" in reply.text for n, reply in enumerate(replies))
-    (batch,) = vllm.batches
-    assert sorted(params.seed for params in batch.params) == list(range(42, 50))
+    held = [pool.submit(ask, model, f"HOLD case {n}?", repeat=n) for n in range(200)]
+    wait_until(lambda: vllm.started[0].peak == 200, 30)
+    assert ask(model).status == "ok"
+    assert not any(call.done() for call in held)
+    vllm.released.set()
+    assert all(f"case {n}?" in call.result().text for n, call in enumerate(held))
 
 
-def test_batches_never_overlap_and_a_failure_reaches_all_in_its_batch():
-    alone, failed = threading.Lock(), []
+def test_every_prompt_of_every_completion_is_inside_at_once(vllm, pool, tmp_path):
+    os.environ["STAND_IN_VLLM_PEAKS"] = str(tmp_path)
+    model = completer()
+    batches = [[f"HOLD {call} {n}" for n in range(10)] for call in range(60)]
+    held = [pool.submit(model.complete, batch, 20) for batch in batches]
+    wait_until(lambda: vllm.started[0].peak == 600, 30)
+    assert model.complete(["Rain"], 20)[0].text == "Rain"
+    vllm.released.set()
+    assert [[done.text for done in call.result()] for call in held] == batches
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["601"]
 
-    def run(items):
-        assert alone.acquire(blocking=False)
-        threading.Event().wait(0.005)
-        alone.release()
-        if 20 in items:
-            failed.extend(items)
-            raise RunStoppedError("stop")
-        return [-item for item in items]
 
-    calls = batcher.Batcher(run)
-    with ThreadPoolExecutor(8) as pool:
-        futures = [pool.submit(calls.call, n) for n in range(48)]
-    for n, future in enumerate(futures):
-        assert type(future.exception()) is RunStoppedError if n in failed else future.result() == -n
+def test_options_keep_their_types_from_a_file_and_override_ours(vllm, tmp_path):
+    (tmp_path / "pipeline.yaml").write_text(
+        "extractor: {vllm: {options: {dtype: float32, enable_prefix_caching: false, seed: 0,\n"
+        "  gpu_memory_utilization: 0.15, hf_overrides: {eps: 1e-5, on_: [true]}, quantization: }}}"
+    )
+    more = ["extractor.vllm.options.tensor_parallel_size=2"]
+    settings = load_pipeline(tmp_path / "pipeline.yaml", more).extractor.vllm
+    completer(**settings.model_dump())
+    expected = {
+        "dtype": "float32",
+        "enable_prefix_caching": False,
+        "seed": 0,
+        "gpu_memory_utilization": 0.15,
+        "hf_overrides": {"eps": 1e-5, "on_": [True]},
+        "quantization": None,
+        "tensor_parallel_size": 2,
+    }
+    assert {name: vllm.started[0].options[name] for name in expected} == expected
+    assert (settings.gpu_memory, settings.tensor_parallel) == (0.15, 2)
+
+
+def test_a_token_among_the_options_is_refused_and_not_shown():
+    with pytest.raises(CipError, match="HF_TOKEN") as raised:
+        load_pipeline({"extractor": {"vllm": {"options": {"hf_token": "hf_abc"}}}})
+    assert "hf_abc" not in str(raised.value)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from cip.config import TargetSettings
 from cip.errors import CipError
-from cip.models.batcher import Batcher
 from cip.models.chat_format import encode_chat
 from cip.models.interface import Message, Reply, ReplyStatus
 from cip.models.loading import load_tokenizer
-from cip.models.vllm_engine.engine import Engine, Request, require_vllm
+from cip.models.vllm_engine.engine import Engine, require_vllm
+from cip.models.vllm_engine.requests import Request
 
 _VLLM_TEMPERATURE = 1.0
 
 
 class VllmChat:
-    """Calls that arrive together, from any threads, share a batch."""
+    """Each call joins the running engine at once, and returns when its own reply ends."""
 
     def __init__(self, settings: TargetSettings) -> None:
         require_vllm()
@@ -23,7 +23,6 @@ class VllmChat:
         # A missing chat template should fail before the slow start, not on every row after it.
         encode_chat(self._tokenizer, [{"role": "user", "content": "Hello"}])
         self._engine = Engine(settings.model, settings.vllm, context_tokens=settings.context_tokens)
-        self._batcher = Batcher(self._engine.generate)
 
     def chat(
         self,
@@ -35,11 +34,12 @@ class VllmChat:
         settings = sampling or self._settings
         try:
             ids = encode_chat(self._tokenizer, messages)
-        except (CipError, TypeError, ValueError) as error:  # the last two: text that isn't Unicode
+        except (CipError, TypeError, ValueError) as error:  # Broken Unicode raises the last two.
             return Reply(status="error", error=str(error))
         temperature = _VLLM_TEMPERATURE if settings.temperature is None else settings.temperature
         seed = None if settings.seed is None else settings.seed + repeat
-        made = self._batcher.call(Request(ids, settings.max_output_tokens, temperature, seed))
+        request = Request(ids, settings.max_output_tokens, temperature, seed)
+        (made,) = self._engine.generate([request])
         if made.finish == "too_long" or made.finish == "error":
             return Reply(status=made.finish, error=made.error, finish_reason=made.finish_reason)
         text = made.text.strip()
@@ -56,5 +56,5 @@ class VllmChat:
         )
 
     def close(self) -> None:
-        """Free the GPU, once no call is under way."""
+        """Free the GPU."""
         self._engine.close()

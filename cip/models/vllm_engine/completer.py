@@ -1,7 +1,6 @@
 """The extractor on vLLM: its adapter, with output held to a grammar."""
 
 import logging
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,8 @@ from cip.errors import CipError
 from cip.models.chat_format import encode_plain
 from cip.models.interface import Completion, require_adapter_effect
 from cip.models.loading import load_tokenizer
-from cip.models.vllm_engine.engine import Engine, Generation, Request, require_vllm
+from cip.models.vllm_engine.engine import Engine, require_vllm
+from cip.models.vllm_engine.requests import Generation, Request
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,6 @@ class VllmCompleter:
         require_vllm()
         self._grammar = grammar
         self._tokenizer = load_tokenizer(model)
-        self._lock = threading.Lock()
         self._engine = Engine(model, settings, adapter=adapter)
         try:
             self._prove(adapter, Request(encode_plain(self._tokenizer, probe), _PROBE_TOKENS))
@@ -41,20 +40,18 @@ class VllmCompleter:
         requests = [
             Request(ids, max_tokens, grammar=self._grammar, logprobs=True) for ids in encoded
         ]
-        with self._lock:
-            generations = self._engine.generate(requests)
+        generations = self._engine.generate(requests)
         if errors := [made.error for made in generations if made.finish == "error"]:
             log.warning("vLLM failed on %d of %d prompts: %s", len(errors), len(prompts), errors[0])
         return [Completion(made.text, _pieces(made), made.finish) for made in generations]
 
     def close(self) -> None:
         """Free the GPU."""
-        with self._lock:
-            self._engine.close()
+        self._engine.close()
 
     def _prove(self, adapter: Path | None, request: Request) -> None:
         if adapter:
-            # Without the grammar, which could force both models to the same reply.
+            # These run without the grammar, which could force both models to the same reply.
             tuned, untuned = (self._engine.probe(request, tuned=on).text for on in (True, False))
             require_adapter_effect(str(adapter), Completion(tuned), Completion(untuned))
         # A grammar that vLLM cannot compile should fail here, not on every row.
@@ -62,7 +59,7 @@ class VllmCompleter:
 
 
 def _pieces(made: Generation) -> list[tuple[str, float]]:
-    """The tokens that make up the text. vLLM also lists those that it left out, such as the end."""
+    """Keep the tokens that make up the text. vLLM also lists others, such as the end token."""
     pieces, position = [], 0
     for token, logprob in made.tokens:
         if made.text.startswith(token, position):
