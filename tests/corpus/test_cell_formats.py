@@ -1,7 +1,9 @@
 from datetime import datetime, time, timedelta
+from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 DAY = datetime(2024, 3, 1, 14, 5, 9)
@@ -22,6 +24,8 @@ SHOWN = [
     (1234.5, ACCOUNTING, "$1,234.50"),
     (-1234.5, ACCOUNTING, "$(1,234.50)"),
     (0, ACCOUNTING, "0"),
+    (-1234.5, BUILTIN_FORMATS[44], "$(1,234.50)"),
+    (7, "0,000", "0,007"),
     (0, '0;-0;"nil"', "nil"),
     (1234567, '0.0,,"M"', "1.2M"),
     (1234567, '#,##0, "k"', "1,235 k"),
@@ -75,3 +79,12 @@ def test_ids_and_metadata_keep_their_values(read_cells):
     records = read_cells(["id", "size"], cells)
     assert [record.id for record in records] == ["1234", "007", "12.5%", "2024-03-01"]
     assert [record.metadata["size"] for record in records] == [1234, "007", "12.5%", "2024-03-01"]
+
+
+def test_merged_raised_and_struck_cells_as_libreoffice_saves_them(read):
+    rows = read(Path(__file__).parent / "office_files" / "libreoffice.xlsx")
+    assert [(row.record.context, row.record.answers) for row in rows] == [
+        ("The limit is 10^5 for 60 days.", ["$1,234.50"]),
+        ("The limit is 10^5 for 60 days.", ["1 March 2024"]),
+        ("Rain  fell.", None),
+    ]

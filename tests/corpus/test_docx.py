@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -184,3 +185,22 @@ def test_merged_missing_and_deleted_cells_keep_the_columns():
 def test_an_embedded_file_is_not_dropped_in_silence():
     with pytest.raises(UnreadableError, match="save it again"):
         text_of(paragraph("Terms") + '<altChunk id="a"/>')
+
+
+def test_a_field_that_is_never_closed_hides_nothing_below_it():
+    assert text_of(paragraph(run("A") + field("begin")) + paragraph("B")) == "A\n\nB"
+
+
+def test_a_document_as_libreoffice_saves_it():
+    data = (Path(__file__).parent / "office_files" / "libreoffice.docx").read_bytes()
+    assert docx_text(data).split("\n\n") == [
+        "# 1. Terms",
+        "## 1.1 Limits",
+        "Under 10^5 CO2 in 12 [1] towns, 60 days.",
+        "4. Four\n  (a) Aa\n  (b) Bb",
+        "Between.",
+        "5. Five\n9. Nine\n10. Ten",
+        "# 2. Fares",
+        "| Zone | Adult | Child |\n| --- | --- | --- |\n| A | free | free |\n| A |  | 3 |",
+        "[1] Or so.",
+    ]

@@ -4,6 +4,7 @@ from cip.corpus.entries import UnreadableError
 from cip.corpus.formats.html import html_text
 
 SCRIPTS = {
+    'Rain<sup><a href="#a">1</a></sup><sup><a href="#b">2</a></sup>.': "Rain [1] [2].",
     "2×10<sup>−3</sup> m<sup>2</sup>/s": "2×10^-3 m^2/s",
     "2<sup>1</sup><sup>0</sup> and 2<sup>n+1</sup>": "2^10 and 2^(n+1)",
     "the 21<sup>st</sup> Acme<sup>®</sup> Ca<sup>2+</sup>": "the 21st Acme® Ca^2+",
@@ -104,6 +105,12 @@ TABLES = {
     ),
 }
 OTHERS = {
+    '<style>.y:before{content:"✔"}</style><table><tr><td>Help<td class=y><td>'
+    '<i class="fa fa-times"></i></table>': "| Help | ✔ | ✗ |",
+    '<p>12<a href="#s"><sup>1</sup></a><p><a name="s" href="#a">1</a>Or so.': (
+        "12 [1]\n\n[1] Or so."
+    ),
+    '<h2><a href="#area">The area in m<sup>2</sup></a></h2>': "## The area in m^2",
     "<input type=checkbox checked>Yes <input type=radio>No, <input value=Ann>": "☒ Yes ☐ No, Ann",
     "Room:<select><option>A<option selected>B</select>": "Room: B",
     '<div style="display:flex"><span>12</span><span>5</span></div>': "12 5",

@@ -1,4 +1,4 @@
-"""CSV and TSV, with any usual delimiter. Every cell stays text, so `007` and `NA` survive."""
+"""Reads CSV and TSV with any usual delimiter. Cells stay text, so `007` and `NA` survive."""
 
 import csv
 import re
@@ -54,9 +54,9 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _layout(
     head: list[str], columns: Columns, usual: str
 ) -> tuple[int, str, tuple[str, ...]] | None:
-    """The header's position, the delimiter that shows the most known names, and the names."""
+    """Finds the delimiter that shows the most known names, with the header's place and names."""
     delimiters = list(dict.fromkeys([usual, ",", ";", "\t", "|"]))
-    if head and (declared := re.match(r'"?sep=(.)', head[0], re.IGNORECASE)):  # Excel's hint
+    if head and (declared := re.match(r'"?sep=(.)', head[0], re.IGNORECASE)):  # Excel writes this.
         delimiters, head = [declared[1]], ["", *head[1:]]
     layouts = []
     for delimiter in delimiters:
@@ -85,7 +85,7 @@ def _entry(position: str, names: tuple[str, ...], cells: list[str], delimiter: s
 
 
 class _Rows:
-    """Rows with their first line, or a reason in place of the cells.
+    """Yields each row with the number of its first line, or a reason in place of the cells.
 
     An open quote makes the csv module swallow the lines below it. They are kept and read again,
     so that a broken row costs only itself.
@@ -136,7 +136,7 @@ class _Rows:
             yield line
 
     def _alone(self, line: str) -> list[str] | None:
-        """A line from a writer with other habits: padded quotes, \\" for a quote, or no quoting."""
+        """Splits a line that has padded quotes, \\" for a quote, or no quoting."""
         mark = re.escape(self._delimiter)
         trimmed = re.sub(rf'" +(?={mark}|$)', '"', line)
         escape = "\\" if '\\"' in line else None

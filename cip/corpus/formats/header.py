@@ -8,7 +8,7 @@ SEARCHED_ROWS = 30
 
 
 def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
-    """The position of the header among the first rows, or None if they are all empty."""
+    """Returns the position of the header among the first rows, or None if they are all empty."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     if not any(filled):
         return None

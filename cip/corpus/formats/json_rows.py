@@ -1,4 +1,4 @@
-"""JSON Lines, a JSON list of records, and the objects that tools wrap records in."""
+"""Reads JSON Lines, a JSON list of records, and the objects that tools wrap records in."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from cip.corpus.entries import Entry, UnreadableError
 # Comments and the fence of a Markdown code block hold no record.
 _NOTES = ("#", "//", "```")
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1a]++|(?://|```)[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
-# A string, a quote whose string is still open, or a bracket.
+# This matches a string, a quote whose string is still open, or a bracket.
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|["\[\]{}]', re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^,\n\]]++|.', re.DOTALL)
 
@@ -86,7 +86,7 @@ def _entry(position: str, value: object) -> Entry:
 
 
 def _wrapped(value: object, columns: Columns) -> list[Any] | None:
-    """The records in `{"data": [...]}` or in one of pandas' layouts. None for a plain record."""
+    """Returns the records in `{"data": [...]}` or in a layout of pandas, or else None."""
     if not isinstance(value, dict) or not value:
         return None
     parts = list(value.values())
@@ -104,7 +104,7 @@ def _wrapped(value: object, columns: Columns) -> list[Any] | None:
     ):
         return [dict(zip(map(str, names), row, strict=True)) for row in rows]
     if columns.recognised(value) - {"id", "context", "text"}:
-        return None  # a record that lacks a column
+        return None  # It is a record that lacks a column.
     if all(isinstance(part, dict) and columns.suffice(part) for part in parts):
         return [part if "id" in part else {"id": key, **part} for key, part in value.items()]
     lists = [

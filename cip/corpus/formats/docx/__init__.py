@@ -87,6 +87,8 @@ class _Document:
                 continue
             style = self._styles.name_of(element)
             runs += self._runs(element, style)
+            # A field that is never closed must not hide the rest of the document.
+            self._fields = [True] * len(self._fields)
             end = self._styles.of_run(element.find("pPr/rPr"), style)
             text = join_runs(runs)
             # A paragraph whose end is deleted or hidden takes no number, and joins the next.

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
+
+from selectolax.lexbor import LexborNode
 
 from cip.corpus.formats.html.css import Style, length
 from cip.corpus.formats.markup.inline import Script
@@ -35,7 +38,7 @@ class Look:
     is_invisible: bool = False
     has_no_size: bool = False
     keeps_lines: bool = False
-    in_link: bool = False  # The link leads to a place on the same page.
+    in_link: bool = False  # The link is short, and leads to a place on the page.
     script: Script = ""
     font: str = ""
     heading: int = 0
@@ -71,8 +74,9 @@ def _is_out_of_sight(style: Style) -> bool:
     return style.get("mso-hide") == "all" or (is_still and (is_cut or is_clear))
 
 
-def look_of(tag: str, attributes: Attributes, style: Style, outer: Look) -> Look:
-    changes: dict[str, object] = {}
+def look_of(node: LexborNode, attributes: Attributes, style: Style, outer: Look) -> Look:
+    tag = node.tag or ""
+    changes: dict[str, Any] = {}
     line = style.get("text-decoration-line", "line-through" if tag in ("s", "strike") else "")
     if tag == "del" or "line-through" in line:
         changes["is_struck"] = True
@@ -89,7 +93,7 @@ def look_of(tag: str, attributes: Attributes, style: Style, outer: Look) -> Look
     elif attributes.get("role") == "heading":
         changes["heading"] = integer(attributes.get("aria-level"), 2)
     is_link = tag == "a" and "#" in (attributes.get("href") or "")
-    if is_link:
+    if is_link := is_link and len(node.text(strip=True)) < 10:
         changes["in_link"] = True
     script = _script(tag, style) or outer.script
     is_note = attributes.get("role") in _NOTE_ROLES or attributes.get("epub:type") in _NOTE_ROLES
@@ -97,7 +101,7 @@ def look_of(tag: str, attributes: Attributes, style: Style, outer: Look) -> Look
         script = "note"
     if script != outer.script:
         changes["script"] = script
-    return replace(outer, **changes) if changes else outer  # type: ignore[arg-type]
+    return replace(outer, **changes) if changes else outer
 
 
 def _script(tag: str, style: Style) -> Script:

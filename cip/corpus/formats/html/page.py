@@ -7,17 +7,18 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from cip.corpus.formats.html.controls import control_text
 from cip.corpus.formats.html.css import Style, Styles
 from cip.corpus.formats.html.lists import LISTS, Counters, in_list
 from cip.corpus.formats.html.look import Attributes, Look, display, integer, look_of
 from cip.corpus.formats.markup.blocks import Block, Cell, Paragraph, Row, Table
 from cip.corpus.formats.markup.inline import Run, join_runs
-from cip.corpus.formats.markup.symbols import CHECKED, UNCHECKED, in_font
+from cip.corpus.formats.markup.symbols import in_font
 
 # A visit yields the visits of its children, so that no depth of nesting overflows the stack.
 Visit = Iterator[Any]
 
-_CONTROLS = ("input", "select", "img", "svg")
+_MEANINGFUL = re.compile(r"[\w✓✔✗✘☐☑☒$€£]")
 
 
 class Page:
@@ -46,7 +47,10 @@ class Page:
         style = self._styles.of(node, attributes.get("style") or "")
         if (kind := display(tag, attributes, style)) == "none":
             return
-        look = in_list(tag, attributes, style, look_of(tag, attributes, style, outer))
+        look = in_list(tag, attributes, style, look_of(node, attributes, style, outer))
+        if tag == "a" and (mark := self._note_marks.get(attributes.get("name") or "")):
+            is_mark = f"[{node.text(strip=True)}]" == mark  # It starts the text of a note.
+            look = replace(look, script="note") if is_mark else look
         is_block = not kind.startswith(("inline", "contents")) and outer.script != "note"
         if is_block:
             self._end_paragraph(outer)
@@ -54,15 +58,17 @@ class Page:
         first_run = len(self._runs)
         if tag == "br":
             self._runs.append(Run("\n"))
-        elif tag in _CONTROLS:
-            self._write(self._control(node, attributes), look)
+        elif (shown := control_text(node, attributes, self._in_cell)) is not None:
+            self._write(f" {shown} ", look)
         elif kind.startswith("table"):
             yield from self._table_part(node, attributes, kind, look, level)
         else:
             yield from self._children(node, look, level, apart=kind.endswith(("flex", "grid")))
         if (href := attributes.get("href")) and "#" in href:
             mark = join_runs(run for run in self._runs[first_run:] if run.script == "note")
-            self._note_marks[href.partition("#")[2]] = mark
+            if mark:
+                self._note_marks[href.partition("#")[2]] = mark
+                self._runs.append(Run(",", "note"))  # Marks 1 and 2, side by side, are not 12.
         if is_block:
             self._end_paragraph(look)
         if has_marker:
@@ -114,10 +120,9 @@ class Page:
             counters.count_item(attributes, level)
         counters.count(style, level)
         before = ""
-        if (part := self._styles.of(node, part="before")) and part.get("display") != "none":
+        if (part := self._styles.of(node, part="before")) and display("", {}, part) != "none":
             counters.count(part, level + 1)
             before = counters.content(part, attributes, level + 1)
-        # Other content is decoration, such as an icon or a quotation mark.
         is_number = bool(re.search(r"counter|attr", part.get("content", "")))
         if is_item and kind.startswith("inline"):
             self._runs.append(Run(" "))
@@ -127,23 +132,10 @@ class Page:
             note = self._note_marks.get(attributes.get("id") or "")
             self._marker = note or own.strip() or counters.marker(look.list_style)
             return True
-        if is_number and kind != "table-cell":
-            self._write(f"{before} ", look)
+        # Other content is decoration, or repeats a column's heading for a narrow screen.
+        if _MEANINGFUL.search(before) and not (is_number and kind == "table-cell"):
+            self._write(f"{before} " if is_number else before, look)
         return False
-
-    def _control(self, node: LexborNode, attributes: Attributes) -> str:
-        if node.tag == "select":
-            chosen = node.css("option[selected]") or node.css("option")[:1]
-            return f" {', '.join(option.text(strip=True) for option in chosen)} "
-        if node.tag != "input":
-            # A picture in a table is often a tick, and only its description says so.
-            label = attributes.get("alt") or attributes.get("aria-label") or ""
-            return f" {label} " if self._in_cell and len(label) < 30 else ""
-        kind = (attributes.get("type") or "").lower()
-        if kind in ("checkbox", "radio"):
-            return f" {CHECKED if 'checked' in attributes else UNCHECKED} "
-        is_data = kind not in ("hidden", "password", "submit", "button", "reset", "image")
-        return f" {attributes.get('value') or ''} " if is_data else ""
 
     def _table_part(
         self, node: LexborNode, attributes: Attributes, kind: str, look: Look, level: int
@@ -170,8 +162,9 @@ class Page:
 def _is_header(row: LexborNode) -> bool:
     cells = [cell for cell in row.iter() if cell.is_element_node]
     heads = [c.tag == "th" or c.attributes.get("role") == "columnheader" for c in cells]
+    in_head = row.parent is not None and row.parent.tag == "thead"
     # The corner above the row labels is often a plain cell.
-    return (row.parent is not None and row.parent.tag == "thead") or all(heads[1:] or heads)
+    return in_head or (any(heads) and all(heads[1:]))
 
 
 def _rows_covered(cell: LexborNode, attributes: Attributes) -> int:

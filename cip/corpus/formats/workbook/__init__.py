@@ -1,6 +1,5 @@
 """Reads Excel workbooks, with the cells as the sheet shows them."""
 
-import datetime
 import re
 import warnings
 import zipfile
@@ -12,8 +11,7 @@ from cip.corpus import limits
 from cip.corpus.columns import Columns
 from cip.corpus.entries import Entry, UnreadableError
 from cip.corpus.formats.header import SEARCHED_ROWS, find_header, header_names
-from cip.corpus.formats.workbook.date_format import Moment, show_date
-from cip.corpus.formats.workbook.number_format import show_number
+from cip.corpus.formats.workbook.cells import shown_value, stored_value
 from cip.corpus.unpack import random_access
 
 _FULL_CELL = 32_767
@@ -30,7 +28,9 @@ def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Entry]:
     warnings.filterwarnings("ignore", module="openpyxl")
     with random_access(file) as seekable:
         _check_size(seekable)
-        book = openpyxl.load_workbook(seekable, read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(
+            seekable, read_only=True, data_only=True, keep_links=False, rich_text=True
+        )
         sheets = [
             (sheet, header)
             for sheet in book.worksheets
@@ -55,7 +55,7 @@ def _check_size(file: IO[bytes]) -> None:
 
 def _header(sheet: Any, columns: Columns) -> Header | None:
     head = list(islice(_rows(sheet), SEARCHED_ROWS))
-    texts = [[str(_value(cell)) for cell in cells] for _, cells in head]
+    texts = [[str(stored_value(cell)) for cell in cells] for _, cells in head]
     at = find_header(texts, columns)
     return None if at is None else (head[at][0], header_names(texts[at]))
 
@@ -70,52 +70,54 @@ def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
 def _entries(sheet: Any, header: Header, columns: Columns) -> Iterator[Entry]:
     header_row, names = header
     shown = {at for at, name in enumerate(names) if columns.recognised([name]) & _SHOWN_ROLES}
+    merges = _merges(sheet)
+    merged: dict[int, tuple[int, object]] = {}  # It has the last row and the value, by column.
     for number, cells in _rows(sheet):
-        values = [_shown(cell) if at in shown else _value(cell) for at, cell in enumerate(cells)]
+        values = [
+            shown_value(cell) if at in shown else stored_value(cell)
+            for at, cell in enumerate(cells)
+        ]
         if number <= header_row or header_names([str(value) for value in values]) == names:
             continue
         width = max(len(names), len(values))
+        values += [""] * (width - len(values))
+        for at, name in enumerate(names):
+            if (number, at) in merges and columns.recognised([name]) - {"id"}:
+                merged[at] = merges[number, at], values[at]
+            elif at in merged and number <= merged[at][0]:
+                values[at] = merged[at][1]
         yield Entry(
             f"sheet {sheet.title}, row {number}",
             tuple(islice(chain(names, [""] * width), width)),
-            list(islice(chain(values, [""] * width), width)),
+            values,
             _fault(cells, names),
             flat=True,
         )
 
 
+def _merges(sheet: Any) -> dict[tuple[int, int], int]:
+    """Finds the last row of each merged cell, by its first row and column.
+
+    People merge one context over its questions. A sheet lists such cells after all its rows, and
+    openpyxl does not give them for a sheet that is streamed.
+    """
+    from openpyxl.utils import range_boundaries
+
+    found, tail = {}, b""
+    with sheet._get_source() as source:
+        while block := source.read(1 << 20):
+            for cells in re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', tail + block):
+                left, top, _, bottom = range_boundaries(cells.decode())
+                found[top, left - 1] = bottom
+            tail = block[-100:]
+    return found
+
+
 def _fault(cells: tuple[Any, ...], names: tuple[str, ...]) -> str | None:
     for cell, name in zip(cells, names, strict=False):
-        if isinstance(cell.value, str) and len(cell.value) == _FULL_CELL:
+        if isinstance(cell.value, str | list) and len(str(cell.value)) == _FULL_CELL:
             return (
                 f"the {name!r} cell has Excel's maximum of {_FULL_CELL:,} characters, so it was "
                 "probably cut short; use CSV, JSON Lines or Parquet for long texts"
             )
     return None
-
-
-def _shown(cell: Any) -> object:
-    value = cell.value
-    if isinstance(value, Moment):
-        return show_date(value, cell.number_format)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return show_number(value, cell.number_format or "General")
-    return _value(cell)
-
-
-def _value(cell: Any) -> object:
-    value = cell.value
-    if value is None or cell.data_type == "e":  # #N/A and its kind stand for no value
-        return ""
-    if isinstance(value, str):
-        # Excel spells control characters as _x000D_.
-        value = re.sub(r"_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
-        return re.sub(r"\r\n?", "\n", value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date()
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        code = cell.number_format or ""
-        is_padded = re.fullmatch("00+", code) and value == int(value)
-        if is_padded or code.endswith("%"):
-            return show_number(value, code)
-    return value

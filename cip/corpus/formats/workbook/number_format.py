@@ -8,6 +8,8 @@ TOKEN = re.compile(
     r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.I | re.S
 )
 _CONDITION = re.compile(r"\[([<>=]{1,2}) *(-?\d+(?:\.\d+)?)\]")
+# openpyxl's copy of Excel's Accounting format has lost its semicolons.
+_BROKEN_ACCOUNTING = r'_("$"* #,##0.00_)_("$"* \(#,##0.00\)_("$"* "-"??_)_(@_)'
 _DIGITS = ("0", "#", "?")
 _PADDING = {"0": "0", "#": "", "?": ""}
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -16,6 +18,8 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 def show_number(number: float, code: str) -> str:
     # Excel keeps 15 digits, which hides the noise of binary fractions.
     amount = Decimal(number if isinstance(number, int) else f"{number:.15g}")
+    if code == _BROKEN_ACCOUNTING:
+        code = '"$"#,##0.00;"$"(#,##0.00);-'
     tokens, is_signed = _section(amount, code)
     if any(token.lower() in ("general", "@") for token in tokens):
         plain = _general(abs(amount))
@@ -90,8 +94,8 @@ def _decimal(amount: Decimal, tokens: list[str]) -> str:
         exponent = power[0][0] + sign + _fill(str(abs(shift)), power[1:])
     digits, _, decimals = f"{amount.quantize(unit, context=_EXACT):f}".partition(".")
     digits = digits.lstrip("0")
-    if is_grouped and digits:
-        digits = f"{int(digits):,}"
+    if is_grouped:
+        digits = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", digits.zfill(whole.count("0")))
     left = iter(decimals.rstrip("0"))
     after = "".join(next(left, _PADDING[t]) if t in _DIGITS else literal(t) for t in tail)
     return _fill(digits, whole) + re.sub(r"^\.(?!\d)", "", after) + exponent
