@@ -17,4 +17,5 @@ jobs:
             ~/.cache/huggingface
             ~/.cache/cip
           key: models-${{ hashFiles('cip/config.py', 'cip/adapters/**') }}
+      - run: sudo apt-get update && sudo apt-get install --yes tesseract-ocr
       - run: make test

@@ -1,49 +1,49 @@
-"""Reads the text of a PDF."""
+"""Reads a PDF as light Markdown.
 
-import threading
-import unicodedata
+A PDF holds only letters and their places. `pages` takes them from PDFium or Tesseract as spans,
+`lines` joins those, and `writing` finds the columns, tables, paragraphs and headings in the lines.
+"""
+
+from contextlib import closing
 
 from cip.corpus import limits
 from cip.corpus.entries import UnreadableError
 from cip.corpus.file_text import FileText
-
-# PDFium is not thread-safe, even across documents.
-_LOCK = threading.Lock()
-# A scanned page often carries a stamp or a page number as real text.
-_STAMP_CHARS = 30
+from cip.corpus.formats.pdf import ocr
+from cip.corpus.formats.pdf.model import Page
+from cip.corpus.formats.pdf.writing import write_pages
 
 
 def pdf_text(data: bytes) -> FileText:
-    import pypdfium2 as pdfium
+    from cip.corpus.formats.pdf.pages import PdfFile
 
-    text, starts, scanned = "", [], []
-    with _LOCK:
-        try:
-            document = pdfium.PdfDocument(data)
-        except pdfium.PdfiumError as error:
-            if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-                raise UnreadableError("the PDF needs a password; save a copy without one") from None
-            raise UnreadableError("the PDF is damaged; copy or export it again") from None
-        with document:
-            for number, page in enumerate(document, 1):
-                lines = page.get_textpage().get_text_range().replace("\ufffe", "").splitlines()
-                body = unicodedata.normalize("NFC", "\n".join(lines).strip())
-                if len(body) < _STAMP_CHARS and any(
-                    page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
-                ):
-                    scanned.append(number)
-                page.close()
-                starts.append(len(text))
-                if body:
-                    text += body + "\n\n"
-                if len(text) > limits.RECORD_CHARS:
-                    raise UnreadableError(
-                        f"the PDF has over {limits.RECORD_CHARS:,} characters; split it"
-                    )
-    if len(scanned) > len(starts) / 2:
+    pages, ocr_pages, unread, size = [], [], [], 0
+    with closing(PdfFile(data)) as file:
+        for index in range(file.page_count):
+            page, scanned = file.read(index)
+            if scanned and ocr.is_installed() and (read := file.read_by_ocr(index)):
+                page = read
+                ocr_pages.append(index + 1)
+            elif scanned:
+                unread.append(index + 1)
+            pages.append(page)
+            if (size := size + _characters(page)) > limits.RECORD_CHARS:
+                raise UnreadableError(
+                    f"the PDF has over {limits.RECORD_CHARS:,} characters; split it"
+                )
+    if len(unread) > len(pages) / 2:
+        problem = f"the PDF is scanned: {len(unread)} of {len(pages)} pages are pictures"
+        if ocr.is_installed():
+            raise UnreadableError(
+                f"{problem} in which Tesseract found no clear English text; "
+                "scan them again, or run OCR in their language first, for example with ocrmypdf"
+            )
         raise UnreadableError(
-            f"the PDF is scanned: {len(scanned)} of {len(starts)} pages are pictures "
-            "with no text; run OCR on it first, for example with ocrmypdf"
+            f"{problem}; to read them by OCR, install Tesseract with {ocr.INSTALL}"
         )
-    text = text.rstrip()
-    return FileText(text, [min(start, len(text)) for start in starts], unread_pages=scanned)
+    text, page_starts = write_pages(pages)
+    return FileText(text, page_starts, ocr_pages, unread)
+
+
+def _characters(page: Page) -> int:
+    return sum(len(span.text) for line in page.lines for span in line) + sum(map(len, page.asides))

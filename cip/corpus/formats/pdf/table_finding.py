@@ -1,0 +1,128 @@
+"""Finds which lines of a region make up tables."""
+
+import re
+from statistics import median
+
+from cip.corpus.formats.pdf.model import DIVISION, Line, Span, is_amount, is_year, list_marker
+
+_WIDEST_GAP = 5  # ems between the baselines of two rows
+_LONGEST_LABEL = 16  # lines
+_NO_VALUE = re.compile(r"n/?\.?[am]\.?|nil|none|\W+", re.IGNORECASE)
+
+
+def find_tables(lines: list[Line]) -> list[tuple[int, int]]:
+    """Returns the start and end of each table."""
+    tables: list[tuple[int, int]] = []
+    index = 0
+    margin = min(line[0].left for line in lines)
+    usual_size = median(line[0].size for line in lines)
+    while index < len(lines):
+        if not _has_cells(lines[index]):
+            index += 1
+            continue
+        end = _end(lines, index, margin, usual_size)
+        if _is_table([line for line in lines[index:end] if _has_cells(line)]):
+            tables.append((_start(lines, index, end, tables[-1][1] if tables else 0), end))
+        index = end
+    return tables
+
+
+def _has_cells(line: Line) -> bool:
+    if len(line) == 2 and not is_amount(line[1].text):
+        marker, text = line
+        if marker.bold and text.bold and DIVISION.match(marker.text):
+            return False
+        is_marker = list_marker(marker.text) == marker.text or not marker.text.strip("*†‡")
+        return not is_marker or text.left - marker.right > 6 * text.size
+    return len(line) > 1
+
+
+def _end(lines: list[Line], first: int, margin: float, usual_size: float) -> int:
+    end, row, figures = first + 1, lines[first], _amounts(lines[first])
+    for index in range(first + 1, len(lines)):
+        line, size = lines[index], lines[index][0].size
+        step = (line[0].y - lines[index - 1][0].y) / size
+        if (
+            step > _WIDEST_GAP
+            or index - end > _LONGEST_LABEL
+            or (figures and _heads(line, figures, step))
+        ):
+            break
+        if _has_cells(line):
+            end, row, figures = index + 1, line, _amounts(line) or figures
+            continue
+        if size > 1.2 * max(row[-1].size, usual_size):
+            break
+        is_label = line[0].left < (margin + row[1].left) / 2 or abs(line[0].left - row[0].left) < 1
+        crosses = line[-1].right > max(row[1].centre, figures[0].centre if figures else 0)
+        if is_label and crosses and not _is_section(line, lines[index + 1 : index + 3], figures):
+            break
+        wrapped = step < 1.4 and (not is_label or line[0].text[0].islower() or step < 0.8)
+        if index == end and (wrapped or (step < 2 and is_amount(line[0].text) and not is_label)):
+            end = index + 1
+    return end
+
+
+def _is_section(line: Line, following: list[Line], figures: list[Span]) -> bool:
+    """Tells whether a long line stands between rows that have the same columns."""
+    below = next(filter(_has_cells, following), [])
+    same = [any(span.overlap(figure) > 0 for figure in figures) for span in _amounts(below)]
+    return 2 * sum(same) > len(same) and not line[-1].text.endswith(".")
+
+
+def _amounts(line: Line) -> list[Span]:
+    return [span for span in line[1:] if is_amount(span.text)]
+
+
+def _heads(line: Line, figures: list[Span], step: float) -> bool:
+    """Tells whether a line puts new headings over the columns of figures above it."""
+    if step < 1.4 or any(is_amount(span.text) for span in line):
+        return False
+    over = [
+        span
+        for span in line
+        if span.centre > figures[0].left - 3 * span.size and not _NO_VALUE.fullmatch(span.text)
+    ]
+    if not any(span.overlap(figure) > -3 * span.size for span in over for figure in figures):
+        return False
+    return over[0] is line[0] or step > 2.2 or all(s.bold or is_year(s.text) for s in over)
+
+
+def _is_table(rows: list[Line]) -> bool:
+    """Tells cells from the wide spaces of justified text, which do not line up."""
+    if len(rows) < 2:
+        return len(_amounts(rows[0])) > 1
+    if any(_amounts(row) for row in rows):
+        return True
+    pairs = [
+        (span, rows[i - 1] + rows[i - 2 if i > 1 else 0])
+        for i in range(1, len(rows))
+        for span in rows[i][1:]
+    ]
+    return 2 * sum(any(aligned(span, other) for other in above) for span, above in pairs) >= len(
+        pairs
+    )
+
+
+def aligned(a: Span, b: Span) -> bool:
+    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre)) < a.size / 3
+
+
+def _start(lines: list[Line], first: int, end: int, limit: int) -> int:
+    """Takes in the lone headings over a table's columns, and the start of its first label."""
+    rows = [line for line in lines[first:end] if _has_cells(line)]
+    fullest = max(reversed(rows), key=len)
+    values = min(row[1].left for row in rows)
+    labels = min(fullest[0].right, values)
+    for index in range(first - 1, limit - 1, -1):
+        span, below = lines[index][0], lines[index + 1][0]
+        step = (below.y - span.y) / span.size
+        if len(lines[index]) > 1 or step > 2.6 or span.size > 1.15 * fullest[0].size:
+            break
+        heads = span.left > max(labels, values - 8 * span.size) and span.right > values - span.size
+        if heads or (step < 1.4 and span.right < values and below.text[0].islower()):
+            first = index
+        # A section row may stand between the headings and the first figures.
+        elif span.right > values or first - index > 1 or not _amounts(lines[first]):
+            break
+    return first
