@@ -8,6 +8,7 @@ live entries only.
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,12 +16,14 @@ from typing import Any
 from tantivy import DocAddress, Document, Occur, Query, Schema, SchemaBuilder, Searcher
 
 from cip.corpus.file_text import FileText
+from cip.folder.key_tables import MOST_TABLES, key_tables
 from cip.folder.labels import Level, file_labels
 from cip.folder.sections import split_sections, table_heads
 from cip.text.spans import Span
-from cip.text.words import terms
+from cip.text.words import names, terms
 
 _HEADING = re.compile(r"^#+ .{1,200}", re.M)
+_NUMBER = re.compile(r"(?<=[A-Za-z#-])\d{2,}")
 _TOP_CHARS = 150
 
 
@@ -29,7 +32,7 @@ def _schema() -> Schema:
     builder.add_integer_field("file", indexed=True, fast=True)
     builder.add_integer_field("start", fast=True)
     builder.add_bytes_field("data", stored=True)
-    for field in ("kind", "labels", "file_words", "words"):
+    for field in ("kind", "labels", "words"):
         builder.add_text_field(field, tokenizer_name="whitespace", index_option="basic")
     return builder.build()
 
@@ -46,6 +49,7 @@ class Section:
     whole: bool  # whether it is all of its file
     words: list[str]
     heading_words: list[str]
+    names: list[str]  # the words of names and codes, kept only where it is all of its file
 
 
 def file_id(name: str) -> int:
@@ -58,16 +62,18 @@ def entries(name: str, version: str, file: FileText) -> Iterator[Document]:
         return Document.from_dict(values | fields, SCHEMA)
 
     spans = split_sections(file)
-    vocabulary: set[str] = set()
-    for span, head in zip(spans, table_heads(file.text, spans), strict=True):
-        text = span.of(file.text)
+    texts = [span.of(file.text) for span in spans]
+    kinds = {index: f"section key{rank}" for rank, index in enumerate(key_tables(texts))}
+    for index, head in enumerate(table_heads(file.text, spans)):
+        span, text = spans[index], texts[index]
         words = terms(text)
-        vocabulary.update(words)
         headings = terms(" ".join([text[:_TOP_CHARS], *_HEADING.findall(text, _TOP_CHARS)]))
-        data = [name, span, head, len(spans) == 1, " ".join(words), " ".join(headings)]
-        yield entry(span.start, data, kind="section", words=" ".join(words))
+        whole = len(spans) == 1
+        named = terms(" ".join(names(text) + _NUMBER.findall(text))) if whole else []
+        data = [name, span, head, whole, *map(" ".join, (words, headings, named))]
+        yield entry(span.start, data, kind=kinds.get(index, "section"), words=" ".join(words))
     labels = " ".join(f"{level}{term}" for term, level in file_labels(name, file.text).items())
-    yield entry(0, [name, version], kind="file", labels=labels, file_words=" ".join(vocabulary))
+    yield entry(0, [name, version], kind="file", labels=labels)
 
 
 class Entries:
@@ -83,20 +89,21 @@ class Entries:
 
     def labelled(self, term: str) -> dict[int, Level]:
         """The files that have this label."""
-        levels = [Query.const_score_query(_term("labels", f"{n}{term}"), n) for n in Level]
+        levels = [Query.const_score_query(_term("labels", f"{n}{term}"), n) for n in Level if n]
         hits = self._hits(_any(levels), self.file_count)
         return {
             file: Level(round(score))
             for file, (score, _) in zip(self._values("file", hits), hits, strict=True)
         }
 
-    def files_with(self, term: str) -> int:
-        return self._count(_term("file_words", term))
+    def uses(self, term: str, most: int) -> Counter[int]:
+        """How many sections of each file have a term that at most `most` sections have."""
+        return Counter(self._values("file", self._hits(_term("words", term), most)))
 
-    def sections_with(self, term: str | None, files: Collection[int] | None = None) -> int:
-        """How many sections have the term, or how many there are."""
-        query = _term("words", term) if term else _term("kind", "section")
-        return self._count(_within(query, files))
+    def sections_with(self, words: list[str], files: Collection[int] | None = None) -> int:
+        """How many sections have all of the words."""
+        queries = [_term("words", word) for word in words] or [_term("kind", "section")]
+        return self._count(_within(Query.boolean_query([(Occur.Must, q) for q in queries]), files))
 
     def best_sections(
         self, weights: Mapping[str, float], files: Collection[int] | None, most: int
@@ -121,10 +128,14 @@ class Entries:
         order = sorted(range(len(hits)), key=keys.__getitem__)[:most]
         return [self._section(keys[index][2], hits[index][1]) for index in order]
 
+    def key_tables(self, file: int) -> list[Section]:
+        ranks = [_within(_term("kind", f"key{rank}"), [file]) for rank in range(MOST_TABLES)]
+        return [self._section(file, hit[1]) for query in ranks for hit in self._hits(query, 1)]
+
     def _section(self, file: int, address: DocAddress) -> Section:
-        name, span, head, whole, words, headings = self._data(address)
+        name, span, head, whole, *words = self._data(address)
         table_head = Span(*head) if head else None
-        return Section(file, name, Span(*span), table_head, whole, words.split(), headings.split())
+        return Section(file, name, Span(*span), table_head, whole, *map(str.split, words))
 
     def _data(self, address: DocAddress) -> Any:
         return json.loads(self._searcher.doc(address)["data"][0])

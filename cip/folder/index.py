@@ -17,7 +17,7 @@ from cip.folder.search import find_sections
 from cip.text.spans import Span
 
 # Raise it when the same text would give other entries.
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 3
 _COMMIT_CHARS = 5_000_000  # a kill loses no more than this much work
 _WRITER_BYTES = 64_000_000
 

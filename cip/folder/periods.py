@@ -16,7 +16,7 @@ _MM = r"(?P<month>0[1-9]|1[0-2])"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?!\d)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?P<year>(?:19|20)?\d\d)"
-_PREFIX = r"(?:[fc]y|fiscal(?: year)?)[ '’-]?"
+_PREFIX = r"(?:[fc]y|fiscal(?: year)?)[ '’-]{0,2}"
 _GAP = r"[ ,./-]{0,3}"
 _PART = r"(?P<part>q[1-4]|h[12]|[1-4]q|[12]h)"
 _SPELLED = (
@@ -34,6 +34,7 @@ _FORMS = [
         rf"{_START}{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}",
         rf"{_START}{_MONTH}{_GAP}(?:of )?{_YEAR}",
         rf"(?<!\d){_YEAR}[./-]{_MM}",
+        rf"(?<![\d/]){_MM}/{_YEAR}",
         rf"{_START}{_PART}{_OF}(?:{_PREFIX})?{_YEAR}",
         rf"{_START}{_SPELLED}{_OF}(?:{_PREFIX})?{_YEAR}",
         rf"{_START}{_PART}(?:{_OF}{_PREFIX}|['’-]| ['’])?(?P<year>\d\d)",
@@ -62,6 +63,14 @@ class Period:
         """The period and then each wider one that holds it, as index terms."""
         parts = [self.part, self.part[:2], ""] if self.year else [self.part, self.part[:2]]
         return list(dict.fromkeys(f"{self.year}:{part}" for part in parts))
+
+    @property
+    def related_keys(self) -> list[str]:
+        """The months of a calendar quarter or half, or the quarter of a month."""
+        if self.part[0].isdigit():
+            return [f"{self.year}:q{(int(self.part[:2]) + 2) // 3}"]
+        size, number = 3 if self.part[0] == "q" else 6, int(self.part[1])
+        return [f"{self.year}:{size * number - back:02}" for back in range(size)]
 
 
 def find_periods(text: str) -> list[Period]:

@@ -22,8 +22,8 @@ def rarity(holders: int, total: int) -> float:
 
 def rank_sections(entries: Entries, words: list[str], files: Collection[int] | None) -> Ranked:
     """A word weighs by its rarity within `files`, so a company's name is light in its reports."""
-    total = entries.sections_with(None, files)
-    holders = {word: entries.sections_with(word, files) for word in words}
+    total = entries.sections_with([], files)
+    holders = {word: entries.sections_with([word], files) for word in words}
     weights = {word: rarity(count, total) for word, count in holders.items() if count}
     sections = entries.best_sections(weights, files, _CANDIDATES)
     if not sections:
