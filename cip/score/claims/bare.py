@@ -57,7 +57,7 @@ def join_answer(question: str, answer: str) -> str:
 
 
 def join_verdict(question: str, verdict: str) -> str:
-    """The claim that "yes", "no" or "maybe" makes."""
+    """Return the claim that "yes", "no" or "maybe" makes."""
     doc = _parse_question(question)
     adverb = {"yes": "", "no": "not", "maybe": "possibly"}[verdict]
     for start in (0, *(token.i + 1 for token in doc if token.text in (",", ":"))):
@@ -72,7 +72,7 @@ def _lower(match: re.Match[str]) -> str:
 
 
 def _after_object(doc: Doc, helper: int) -> str:
-    """What follows the gap in "How much must Acme pay [gap] to settle"."""
+    """Return what follows the gap in "How much must Acme pay [gap] to settle"."""
     verb = doc[helper].head
     has_gap = verb.i > helper and not any(child.dep_ == "dobj" for child in verb.rights)
     return doc[verb.i + 1 :].text if has_gap and doc[-1].pos_ != "ADP" else ""
@@ -93,7 +93,7 @@ def _question_word(doc: Doc) -> Token | None:
 
 
 def _asked_phrase(word: Token) -> tuple[int, int]:
-    """The tokens that the answer replaces: "who", "which large city", "how many days"."""
+    """Return the tokens that the answer replaces: "who", "which large city", "how many days"."""
     doc, end = word.doc, word.i + 1
     if word.lower_ in ("what", "which", "whose", "how"):
         modifiers = ("ADJ", "NOUN", "PROPN", "NUM", *(["ADV"] if word.lower_ == "how" else []))

@@ -29,7 +29,7 @@ _MOST_ITEMS = 6
 
 
 def is_clause(doc: Doc) -> bool:
-    """Whether the text has a subject and a finite verb of its own."""
+    """Tell whether the text has a subject and a finite verb of its own."""
     return any(
         _has_subject(token) and _is_finite(token) and token.dep_ in ("ROOT", "ccomp")
         for token in doc
@@ -62,7 +62,7 @@ def as_sentence(text: str) -> str:
 
 
 def _aside(token: Token, remaining: set[int]) -> str | None:
-    """The claim that a relative clause or an apposition makes about its noun."""
+    """Return the claim that a relative clause or an apposition makes about its noun."""
     noun, first = token.head, token.left_edge
     if noun.pos_ not in ("NOUN", "PROPN") or first.i <= noun.i or noun.dep_ == "appos":
         return None
@@ -76,7 +76,13 @@ def _aside(token: Token, remaining: set[int]) -> str | None:
         and first.dep_ in SUBJECTS
     ):
         # Without commas the clause says which thing is meant, unless it only adds to "is a ...".
-        if first.head == token and (set_off or noun.dep_ == "attr"):
+        # A closing "which is a good sign" may be about the whole sentence, and is left in it.
+        is_comment = (
+            first.lower_ == "which"
+            and noun.pos_ != "PROPN"
+            and noun.dep_ not in (*SUBJECTS, "attr")
+        )
+        if first.head == token and (set_off or noun.dep_ == "attr") and not is_comment:
             owner = next((c for c in noun.head.children if c.dep_ in SUBJECTS), noun)
             name = phrase(owner if noun.dep_ == "attr" else noun)
             return f"{name} {_text(token.doc, {i for i in own if i > first.i})}"
@@ -87,7 +93,7 @@ def _aside(token: Token, remaining: set[int]) -> str | None:
 
 
 def _coordinated(verb: Token, indexes: set[int]) -> list[tuple[Token, set[int]]]:
-    """The clauses that "and", "but" or a semicolon join, each with its subject."""
+    """Return the clauses that "and", "but" or a semicolon join, each with its subject."""
     doc = verb.doc
     for child in verb.lefts:
         after = child.right_edge.i + 1
@@ -108,7 +114,7 @@ def _coordinated(verb: Token, indexes: set[int]) -> list[tuple[Token, set[int]]]
 
 
 def _stands_alone(verb: Token, following: Token) -> bool:
-    """Whether a conjoined verb surely starts a claim of its own."""
+    """Tell whether a conjoined verb surely starts a claim of its own."""
     joiners = [c.lower_ for v in (verb, following) for c in v.rights if c.dep_ == "cc"]
     if following.pos_ not in ("VERB", "AUX") or not joiners or {"or", "nor"} & set(joiners):
         return False
@@ -126,12 +132,12 @@ def _stands_alone(verb: Token, following: Token) -> bool:
 
 
 def _role_before(head: Token) -> str:
-    """The dependency label of the word before the phrase, if there is one."""
+    """Return the dependency label of the word before the phrase, if there is one."""
     return head.left_edge.nbor(-1).dep_ if head.left_edge.i else ""
 
 
 def _shares_helpers(verb: Token, following: Token) -> bool:
-    """ "was fined and ordered to pay" has one "was" for both verbs."""
+    """Tell whether two verbs share a helper, as in "was fined and ordered to pay"."""
     helpers = {child.dep_ for child in verb.lefts if child.dep_ in _HELPERS}
     if not helpers or any(child.dep_ in _HELPERS for child in following.lefts):
         return False
@@ -142,7 +148,7 @@ def _shares_helpers(verb: Token, following: Token) -> bool:
 
 
 def _distributed(verb: Token, indexes: set[int]) -> list[set[int]]:
-    """ "caused nausea and rashes" as one claim for each of the things listed."""
+    """Split "caused nausea and rashes" into one claim for each of the things listed."""
     doc = verb.doc
     if any(doc[i].lemma_.lower() in _JOINT or doc[i].dep_ == "neg" for i in indexes):
         return [indexes]
@@ -170,7 +176,7 @@ def _distributed(verb: Token, indexes: set[int]) -> list[set[int]]:
 
 
 def _acts_separately(verb: Token, subjects: list[Token], indexes: set[int]) -> bool:
-    """Not so in "A and B made up half", nor in "friends and family of C came"."""
+    """Tell whether each subject acts alone, which is not so in "A and B made up half"."""
     counted = any(
         verb.doc[i].like_num or verb.doc[i].lower_ == "half" for i in indexes if i > verb.i
     )

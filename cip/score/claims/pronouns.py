@@ -14,13 +14,13 @@ _LONGEST_NAME = 60
 
 
 class Referents:
-    """The subjects seen so far in a text."""
+    """Remembers the subjects seen so far in a text."""
 
     def __init__(self) -> None:
         self._latest: dict[str, str] = {}
 
     def resolve(self, doc: Doc) -> str:
-        """The sentence with its pronoun subjects replaced. Its own subjects are remembered."""
+        """Return the sentence with its pronoun subjects replaced, and remember its subjects."""
         words = [token.text_with_ws for token in doc]
         for token in doc:
             if token.dep_ not in SUBJECTS or not _is_main(token.head):

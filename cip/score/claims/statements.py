@@ -1,112 +1,79 @@
-"""Turn a response into plain statements: no reasoning, markup, citation marks or filler."""
+"""Read a response as statements and refusals, and leave out what asserts nothing."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from cip.text.sentences import LIST_MARK, Sentence, split_sentences
+from cip.score.claims.frames import opening_verdict, unframed
+from cip.score.claims.markup import without_tex
+from cip.score.claims.question import Question
+from cip.score.claims.roles import Role, role_of
+from cip.text.sentences import LIST_MARK, LONGEST, Sentence, split_sentences
 from cip.text.spans import Span
+from cip.text.words import terms
 
-_THINKING = re.compile(
-    r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?</think>", re.S | re.I
-)
-_FINAL = re.compile(r"\bfinal answer(?: is)?[*_ ]*:[*_ ]*|^[#*_ ]*answer[*_ ]*:[*_ ]*", re.I | re.M)
-_SOURCE = (
-    r"(?:passage|source|document|doc|article|context|text|evidence|information|data|excerpt)s?"
-)
-_NUMBERED = rf"{_SOURCE}(?: \d+(?:(?:, | and |, and | & )(?:{_SOURCE} )?\d+)*)?"
-_THE_SOURCE = (
-    r"(?:the |these |this )?(?:given |provided |above |available |structured )*"
-    rf"{_NUMBERED}\b(?: provided| given| above)?"
-)
-_MARKUP = re.compile(
-    rf"\[\^?(?:{_SOURCE} ?|[SW])?\d+(?:[,–-] ?[SW]?\d+)*\](?:\(\S+\))?|【[^】]*】"
-    rf"|\((?:see |from |as \w+ in |source: )?{_NUMBERED}\)|\]\(\S+\)|\[(?=[^\]]*\]\()"
-    r"|```\w*|\*\*|__|`|(?<!\w)\*(?=\w)|(?<=[\w.])\*(?!\w)|</?(?:b|i|p|em|strong|br|li|ul|answer)/?>",
-    re.I,
-)
-_FRAME = re.compile(
-    rf"^(?:(?:based (?:solely )?on|according to|from|in|as \w+ in) {_THE_SOURCE}(?:,|(?= (?:the"
-    r"|it)\b))"
-    rf"|{_THE_SOURCE} (?:also )?(?:states?|says?|mentions?|notes?|indicates?|suggests?|explains?"
-    r"|reports?) that"
-    r"|(?:sure|certainly|of course|okay|great question)[,!]|the (?:correct |short )?answer is:?"
-    r"|(?:however|therefore|thus|overall|additionally|also|finally|furthermore|moreover"
-    r"|in (?:summary|conclusion|short|addition)|to summari[sz]e|for example|unfortunately"
-    r"|meanwhile),"
-    r"|(?:summary|note|step \d+):|it(?: is|'s) (?:important to note|worth noting) that)\s*"
-    rf"|,? (?:according to|as \w+ in) {_THE_SOURCE}(?=\W*$)",
-    re.I,
-)
-_FILLER = re.compile(
-    r"\W*$|(?:sure|certainly|of course|okay|ok|thanks|thank you|hello|hi|good luck|enjoy)\W*$"
-    r"|(?:i hope|hope (?:this|that)|let me|let['’]s|please (?:let|feel)|feel free"
-    r"|thanks? (?:you )?for"
-    r"|(?:that['’]s a |what a )?(?:great|good) question"
-    r"|i(?:['’]d| would| am|['’]m) (?:be )?(?:happy|glad|sorry)\W*(?:to|$)"
-    r"|as an ai|i can help|if you (?:have|need) (?:any|more|further)"
-    r"|here(?: is|['’]s| are)\b.*(?::$|summary|answer|overview))"
-    r"|\W*(?:word count\b|\d+ words\W*$)",
-    re.I,
-)
-_ABSTENTION = re.compile(
-    rf"\bnot (?:\w+ ){{0,2}}(?:in|by|from) {_THE_SOURCE}"
-    rf"|\b{_THE_SOURCE} (?:do(?:es)?|did) ?n[o'’]t (?:\w+ly )?(?:provide|mention|contain|say|state"
-    r"|specify|include|give|address|answer|offer|discuss|indicate|cover|explain)"
-    r"|\b(?:i|we)(?: am|['’]m| are)? (?:really )?(?:do ?n[o'’]t (?:know|have)|can ?n?[o'’]t"
-    r"|could ?n[o'’]t|unable|not (?:sure|able))"
-    r"|\b(?:unable|not possible|impossible) to (?:answer|determine|say|tell)"
-    r"|\bcan ?not be (?:determined|answered)"
-    r"|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)\b"
-    rf"|\bnone of {_THE_SOURCE}|^\W*(?:unknown|unanswerable|n/a|no answer|not (?:stated|specified"
-    r"|mentioned|provided|known|available|found))\W*$",
-    re.I,
-)
-_CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though|yet) |; ")
+_CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though|yet) |; | [–—] ")
+_CONCESSION = re.compile(r"(?:while|although|though|even though) (.{10,300}?), (?=[a-zI])", re.I)
+_OWN_LINE = re.compile(r"[^:\n]{1,80}: |.*[=≈]")
+_ANNOUNCED = re.compile(r"answer is:? ?$", re.I)
+_EQUALS = re.compile(r"[=≈]")
+_ARITHMETIC = re.compile(r"\d[%)]?(?: [a-z]{1,12})?\)? [+*/×÷] [($€£]{0,3}\d|[=≈] ?\W{0,3}\d")
+# An amount, as opposed to a year, a count of steps or the 100 of a percentage.
+_FIGURE = re.compile(r"[$€£] ?\(?\d[\d,.]*|(?<![\d.,])(?!100 ?%)\d+(?:[.,]\d+| ?%)")
+_CONSTANT = re.compile(r"(?<![\w.,$-])(?:1|2|12|100|360|365|(?:19|20)\d\d)\b(?![.,]\d)|[A-Z]+\d+")
+_LONGEST_TITLE = 8  # words
 
 
 @dataclass(frozen=True)
 class Statement:
     text: str
     span: Span  # of its sentence in the response
-    kind: Literal["sentence", "item", "cell", "abstention"]
-    lead_in: str = ""  # the line that introduces a list item
+    kind: Literal["sentence", "item", "cell", "equation", "refusal"]
+    lead_in: str = ""  # the line or heading that introduces it
 
 
-def final_answer(response: str) -> str:
-    """The response with its reasoning and markup blanked, so that offsets still hold."""
-    text = _THINKING.sub(_blank, response)
-    markers = [marker for marker in _FINAL.finditer(text) if text[marker.end() :].strip()]
-    if markers:
-        text = " " * markers[-1].end() + text[markers[-1].end() :]
-    return _MARKUP.sub(_blank, text)
-
-
-def read_statements(answer: str) -> list[Statement]:
+def read_statements(answer: str, question: Question) -> list[Statement]:
     sentences = split_sentences(answer)
+    lines = list(_lines(sentences, answer))
+    calculates = bool(_ARITHMETIC.search(answer))
     statements: list[Statement] = []
-    lead_in = ""
-    for index, sentence in enumerate(sentences):
-        text = tidy(sentence.text)
-        if sentence.kind == "row":
-            statements += _cells(sentence, sentences)
+    lead_in, lead_role = "", "claim"
+    for index, line in enumerate(lines):
+        if line.kind == "row":
+            statements += _cells(line, sentences)
             continue
-        mark = LIST_MARK.match(text)
-        text = _unframe(text[mark.end() :] if mark else text.lstrip("> "))
-        more = index + 1 < len(sentences)
-        if _FILLER.match(text) or text.endswith("?"):
+        marked = tidy(without_tex(line.text)).lstrip("> ")
+        mark = LIST_MARK.match(marked)
+        text = unframed(marked[mark.end() if mark else 0 :].lstrip("# "))
+        more = index + 1 < len(lines)
+        if not re.search(r"\w", text):
+            continue
+        if text.rstrip("\"'”").endswith(("?", "？")):
             lead_in = ""
-        elif more and text.endswith(":") and not _ABSTENTION.search(text):
-            lead_in = text[:-1]
-        elif not (more and sentence.kind == "heading" and _is_title(text, index)):
-            parts = _CONTRAST.split(text) if _ABSTENTION.search(text) else [text]
-            for part in (part for part in map(_unframe, parts) if not _FILLER.match(part)):
-                if _ABSTENTION.search(part):
-                    statements.append(Statement(part, sentence.span, "abstention"))
-                elif mark:
-                    statements.append(Statement(part, sentence.span, "item", lead_in))
+        elif more and (text.endswith(":") or _is_title(line, text, index, question)):
+            lead_in, lead_role = text.rstrip(":"), _role(text, question)
+            if lead_role == "refusal":
+                statements.append(Statement(lead_in, line.span, "refusal"))
+            elif lead_role == "claim" and _leads_in_with_an_answer(text):
+                statements.append(Statement(lead_in, line.span, "sentence"))
+        else:
+            # "We work it out as:" gives no scope, but it is all that names a bare sum.
+            scope = lead_in if lead_role == "claim" or _is_bare_sum(text) else ""
+            list_role = lead_role if lead_in and mark else ""
+            is_announced = _ANNOUNCED.search(marked.removesuffix(text))
+            for part, role in _parts(text, question):
+                if role == "refusal":
+                    statements.append(Statement(part, line.span, "refusal"))
+                elif not is_announced and _is_planned(part, role, list_role, calculates):
+                    continue
+                elif _EQUALS.search(part):
+                    statements.append(Statement(part, line.span, "equation", scope))
+                elif mark or not part.endswith((".", "!", '"', "”")):
+                    statements.append(Statement(part, line.span, "item", scope))
                 else:
-                    statements.append(Statement(part.lstrip("# "), sentence.span, "sentence"))
+                    statements.append(Statement(part, line.span, "sentence"))
+                    lead_in = ""
     return statements
 
 
@@ -114,19 +81,85 @@ def tidy(text: str) -> str:
     return re.sub(r" (?=[,.;:!?](?!\d))", "", " ".join(text.split()))
 
 
-def _blank(match: re.Match[str]) -> str:
-    return " " * len(match[0])
+def _lines(sentences: list[Sentence], answer: str) -> Iterator[Sentence]:
+    """Yield the sentences, with each line of a calculation apart and "= ..." lines joined on."""
+    held: Sentence | None = None
+    for sentence in sentences:
+        for piece in _split_at_line_ends(sentence):
+            joined = Span(held.span.start if held else 0, piece.span.end)
+            if held and piece.text[0] in "=≈" and joined.end - joined.start <= LONGEST:
+                held = replace(held, span=joined, text=joined.of(answer), kind="prose")
+                continue
+            if held:
+                yield held
+            held = piece
+    if held:
+        yield held
 
 
-def _unframe(text: str) -> str:
-    while (shorter := _FRAME.sub("", text)) != text:
-        text = shorter
-    return text
+def _split_at_line_ends(sentence: Sentence) -> Iterator[Sentence]:
+    text, offset, start = sentence.text, sentence.span.start, 0
+    for gap in re.finditer(r"(?<=\S)[^\S\n]*\n\s*", text):
+        last = text[: gap.start()].rpartition("\n")[2]
+        if last.endswith(":") or _EQUALS.search(last) or _OWN_LINE.match(text, gap.end()):
+            span = Span(offset + start, offset + gap.start())
+            yield replace(sentence, span=span, text=text[start : gap.start()])
+            start = gap.end()
+    if text[start:]:
+        yield replace(sentence, span=Span(offset + start, sentence.span.end), text=text[start:])
 
 
-def _is_title(text: str, index: int) -> bool:
-    """A short first line may be the answer itself, so only a marked one is a title there."""
-    return text.startswith("#") or (index > 0 and len(text.split()) <= 4)
+def _parts(text: str, question: Question) -> list[tuple[str, Role]]:
+    """Split a sentence where one side of a "but" refuses and the other may answer."""
+    concession = _CONCESSION.match(text)
+    sides = [concession[1], text[concession.end() :]] if concession else _CONTRAST.split(text)
+    if len(sides) > 1:
+        parts = [(part, _role(part, question)) for part in map(unframed, sides) if part]
+        if any(role == "refusal" for _, role in parts):
+            return parts
+    return [(text, _role(text, question))]
+
+
+def _role(text: str, question: Question) -> Role:
+    role = role_of(text)
+    has_figure = any(figure.rstrip(",.") not in question.text for figure in _FIGURE.findall(text))
+    if role in ("aside", "method") and has_figure:
+        return "claim"
+    # "Absolutely!" is a pleasantry, unless the question wants a yes or a no.
+    return "claim" if role == "aside" and question.is_polar and opening_verdict(text)[0] else role
+
+
+def _is_planned(text: str, role: Role, lead_role: str, calculates: bool) -> bool:
+    """Tell whether a text only prepares the answer: an aside, a formula or a list of needs."""
+    if role == "aside":
+        return True
+    has_numbers = bool(re.search(r"\d", _CONSTANT.sub("", text)))
+    is_formula = not has_numbers and (_EQUALS.search(text) or re.search(r" [/÷×*] ", text))
+    is_need = lead_role == "aside" and not has_numbers and len(text.split()) <= _LONGEST_TITLE
+    return calculates and bool(role == "method" or is_formula or is_need)
+
+
+def _is_bare_sum(text: str) -> bool:
+    return bool(_EQUALS.search(text)) and not text[0].isalpha()
+
+
+def _leads_in_with_an_answer(text: str) -> bool:
+    return bool(opening_verdict(text)[0] or _FIGURE.search(text))
+
+
+def _is_title(line: Sentence, text: str, index: int, question: Question) -> bool:
+    if _FIGURE.search(text) or _EQUALS.search(text) or re.search(r": \S", text):
+        return False
+    if line.text.startswith("#"):
+        return True
+    if line.kind != "heading" or len(text.split()) > _LONGEST_TITLE or opening_verdict(text)[0]:
+        return False
+    words = set(terms(text))
+    if re.search(r"\d", _CONSTANT.sub("", text)) or re.search(r"\b(?:is|are|was|were)\b", text):
+        return False
+    # A short first line may be the answer itself. A title takes up the question's words.
+    is_short = len(text.split()) <= 4
+    return is_short if index else bool(words & question.terms) and (is_short or text.istitle())
 
 
 def _cells(row: Sentence, sentences: list[Sentence]) -> list[Statement]:

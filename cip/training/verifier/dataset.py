@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Literal
 
 from cip.records import Record, digest
-from cip.score.claims.split import VERDICT, split_response
+from cip.score.claims.frames import opening_verdict
+from cip.score.claims.split import split_response
 from cip.score.inspection import Inspection, inspect
 from cip.score.sources import Sources
 from cip.text.words import names, terms
@@ -75,7 +76,7 @@ def from_pair(pair: MinimalPair) -> Iterator[LabelledClaim]:
 
 def from_question(record: Record, rng: random.Random) -> Iterator[LabelledClaim]:
     """The gold answer as a bare reply, and a name from the same passages as a wrong one."""
-    if not record.answers or VERDICT.match(record.answers[0]):
+    if not record.answers or opening_verdict(record.answers[0])[0]:
         return
     right = inspect_response(record.question, record.context, record.answers[0])
     gold = set(terms(" ".join(record.answers)))
