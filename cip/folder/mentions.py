@@ -1,6 +1,7 @@
 """The words of a question that name files, and how surely each does."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ _PROPER_WEIGHT = 1.5
 _COMMON_WEIGHT = 0.6
 _LEAST_FOR_NAME = 0.6  # a file's name may hold a word that its text never uses
 _SURE_SHARE = 0.6
+_LISTED_AFTER = re.compile(r"\b(?:and|or|than|versus|vs\.?|with|to|against) $")
+_LISTED_BEFORE = re.compile(r"['’]s\b|,? (?:and|or|versus|vs)\b")
 _MOST_USES = 500  # a word that more sections have is not looked up as a name
 
 
@@ -26,6 +29,7 @@ class Mention:
     levels: dict[int, Level]  # of the files that it names
     own_share: float  # of the sections that use it, the share that are in those files
     fewness: float  # 1 where it names one file, and less for more
+    listed: bool  # whether it is written as an owner, or beside a word such as "and" or "than"
 
     @property
     def level(self) -> Level:
@@ -86,11 +90,11 @@ def find_subjects(mentions: list[Mention]) -> list[Mention]:
             and all(mention.levels.get(file, 0) >= least for file in subject.levels)
             for subject in subjects
         )
-        strong = strength(mention) >= _LEAST_OF_FIRST * strength(sure[0]) or (
-            mention.level == Level.NAME
-            and mention.phrase.proper
-            and mention.own_share >= _SURE_SHARE
-        )
+        strong = strength(mention) >= _LEAST_OF_FIRST * strength(sure[0])
+        if mention.level == Level.NAME and mention.phrase.proper:
+            # A file's name may have an everyday word, as "Acme's Earnings Per Share" does.
+            everyday = mention.own_share < sure[0].own_share / 2
+            strong = mention.listed or not everyday
         if strong and not wider:
             subjects.append(mention)
     return subjects
@@ -118,4 +122,6 @@ def _mention(entries: Entries, phrase: Phrase, question: str, levels: dict[int, 
     words = terms(phrase.span.of(question))
     own_share = (entries.sections_with(words, levels) + 0.5) / (entries.sections_with(words) + 0.5)
     fewness = 1 - 0.7 * math.log(len(levels)) / math.log(entries.file_count + 1)
-    return Mention(phrase, levels, own_share, fewness)
+    before, after = question[: phrase.span.start], question[phrase.span.end :]
+    listed = _LISTED_AFTER.search(before) or _LISTED_BEFORE.match(after)
+    return Mention(phrase, levels, own_share, fewness, bool(listed))

@@ -118,3 +118,10 @@ def test_a_key_table_is_not_crowded_out_by_pages_with_more_of_the_words(indexed)
     assert table in [file.text[excerpt.start : excerpt.end] for excerpt in found]
     assert sum(excerpt.end - excerpt.start for excerpt in found) <= 6000
     assert found == sorted(found, key=lambda excerpt: excerpt.start)
+
+
+def test_an_everyday_word_in_a_name_adds_its_file_only_where_it_is_compared(indexed):
+    pages = [FILLER, *["Earnings per share rose."] * 5]
+    index = indexed({f"{name}.pdf": paged(name, *pages) for name in ("Acme", "Globex", "Share")})
+    assert names(index, "What were the Earnings Per Share of Acme?") == ["Acme.pdf"]
+    assert sorted(names(index, "Did Acme earn more than Share?")) == ["Acme.pdf", "Share.pdf"]
