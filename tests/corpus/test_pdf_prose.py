@@ -34,6 +34,21 @@ def test_columns_drawn_line_by_line_are_read_in_order(drop):
     assert paragraphs(page) == [f"# {title}", " ".join(LEFT), " ".join(RIGHT), "## Outlook", after]
 
 
+def test_the_wide_spaces_of_justified_columns_make_no_table():
+    texts = [
+        "although the representatives",
+        "recommended a longer inspection of it",
+        "nobody from headquarters",
+        "came to see the cranes at the quay.",
+    ]
+    page = "".join(
+        f"{0 if i % 2 else 12} Tw " + at(x, 100 + 12 * i, text)
+        for x in (50, 320)
+        for i, text in enumerate(texts)
+    )
+    assert paragraphs(page) == [" ".join(texts)] * 2
+
+
 def test_a_sentence_runs_through_three_columns():
     texts = [
         "The pump failed in the night",
@@ -121,9 +136,9 @@ def test_a_broken_word_is_joined_and_a_true_hyphen_kept(end, start, whole):
         ("up to 10", "5", 4, "up to 10^5"),
         ("up to 10", "-3", 4, "up to 10^-3"),
         ("40 m", "2", 4, "40 m^2"),
-        ("paid $1,500", "2", 4, "paid $1,500[2]"),
-        ("in 2019", "1,2", 4, "in 2019[1][2]"),
-        ("net sales", "(a)", 3, "net sales[a]"),
+        ("paid $1,500", "2", 4, "paid $1,500 [2]"),
+        ("in 2019", "1,2", 4, "in 2019 [1] [2]"),
+        ("net sales", "(a)", 3, "net sales [a]"),
         ("the 21", "st", 4, "the 21st"),
         ("less CO", "2", -2, "less CO2"),
         ("base 101", "2", -2, "base 101_2"),
@@ -170,6 +185,37 @@ def test_running_lines_and_footnotes_stay_out_of_a_sentence(footer):
         "No one was hurt.",
     ]
     assert [read.text[start:][:6] for start in read.page_starts] == ["Safety", "sion i", "No one"]
+
+
+def test_margin_lines_that_never_repeat_stay_out_of_a_sentence():
+    first = at(50, 690, "The inspectors concluded that the pump failed because of") + at(
+        50, 760, "Printed in Leeds"
+    )
+    second = at(50, 40, "Second thoughts") + at(50, 100, "a cracked bearing.")
+    assert paragraphs(first, second) == [
+        "Printed in Leeds",
+        "The inspectors concluded that the pump failed because of a cracked bearing.",
+        "Second thoughts",
+    ]
+
+
+def test_a_footer_that_follows_the_text_up_the_page_is_kept_once():
+    pages = [
+        at(50, 200, f"Clause {n} applies.") + at(50, 300 + 20 * n, "Award Agreement")
+        for n in range(6)
+    ]
+    assert paragraphs(*pages) == [
+        "Clause 0 applies.",
+        "Award Agreement",
+        *(f"Clause {n} applies." for n in range(1, 6)),
+    ]
+
+
+def test_a_short_last_line_runs_on_to_the_next_page():
+    first = lines(
+        50, 600, "The payment for the second year is a third, and that for the", "third year"
+    )
+    assert len(paragraphs(first, at(50, 100, "shall be a half."))) == 1
 
 
 def test_titles_that_count_up_are_not_page_numbers():

@@ -82,6 +82,28 @@ def test_new_headings_start_a_new_table():
     ]
 
 
+def test_a_bold_row_starts_a_new_table_of_words():
+    page = "".join(
+        bold(50, y, name) + bold(330, y, "Who") + row(y + 15, "First", "Nurse")
+        for y, name in [(100, "Visit"), (140, "Test")]
+    )
+    assert read(page) == [
+        "| Visit | Who |",
+        "| First | Nurse |",
+        "| Test | Who |",
+        "| First | Nurse |",
+    ]
+
+
+def test_a_wrapped_date_heads_one_column():
+    page = (
+        row(100, "", "July 2,")
+        + row(111, "", "2023", "December 31, 2022", xs=(50, 337, 380))
+        + row(126, "Cash", "2,632", "416")
+    )
+    assert read(page) == ["|  | July 2, 2023 | December 31, 2022 |", "| Cash | 2,632 | 416 |"]
+
+
 def test_every_page_of_a_long_table_has_its_header():
     header = row(50, "Site", "Staff", "Beds")
     bodies = [
@@ -98,6 +120,16 @@ def test_every_page_of_a_long_table_has_its_header():
     ]
     assert read(*(header + body for body in bodies)) == expected
     assert read(header + bodies[0], *bodies[1:]) == expected
+
+
+def test_rows_left_over_on_the_next_page_keep_their_columns():
+    first = row(700, "Test", "Day 1", "Day 8", "Day 15") + row(715, "ECG", "X", "X", "X")
+    second = row(200, "Blood", "", "X", "X") + row(215, "Urine", "", "X")
+    assert read(first, second)[2:] == [
+        "| Test | Day 1 | Day 8 | Day 15 |",
+        "| Blood |  | X | X |",
+        "| Urine |  | X |  |",
+    ]
 
 
 def test_wrapped_cells_of_words_stay_in_their_row():

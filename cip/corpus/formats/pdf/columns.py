@@ -84,6 +84,6 @@ def _is_prose(spans: list[Span]) -> bool:
 
 
 def _paragraph_starts(lines: list[Line]) -> list[float]:
-    steps = [(below[0].y - above[0].y, below[0].y) for above, below in pairwise(lines)]
+    steps = [(below[0].y - above[0].y, below[0]) for above, below in pairwise(lines)]
     usual = min(step for step, _ in steps)
-    return [y for step, y in steps if step > 1.3 * usual]
+    return [span.y for step, span in steps if step > 1.3 * usual and not span.text[0].islower()]

@@ -1,32 +1,29 @@
 """Puts spans into lines, whatever the order in which the file draws them."""
 
 import re
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from operator import attrgetter
 
-from cip.corpus.formats.pdf.model import CURRENCIES, Line, Span, is_figure
+from cip.corpus.formats.pdf.marks import level_marks
+from cip.corpus.formats.pdf.model import CURRENCIES, Line, Span, is_figure, line_text
 
 _BULLET = re.compile(r"[•●○◦▪■·‣⁃➢►▶\uf0b7\uf0a7\uf0d8\uf076] ?")
 _LEADER = re.compile(r"(?: ?[.…]){5,}|_{3,}")
 _CURRENCY = re.compile(rf"\(?[A-Z]{{0,2}}[{CURRENCIES}] ?\(?|\(")
-_CLOSER = re.compile(r"(?:[)%][)% ]*|\[\w{1,2}])(?:\[[^]]*])*")
+_CLOSER = re.compile(r"[)%][)% ]*")
 _LOOSE_SIGN = re.compile(rf"(?<=[({CURRENCIES}]) | (?=[%)])")
-_NOT_A_NOTE = re.compile(r"st|nd|rd|th|er?|[®™©°ºª+]")
-_TRADE_MARKS = {"TM": "™", "SM": "℠"}
-_POWER_BASE = re.compile(r"(?:^|[\s(×x/=])(?:10|\d|[b-zB-HJ-Z]|[cdkmµμn]m|ft)$")
 
 
 def make_lines(spans: list[Span]) -> list[Line]:
     spans = sorted(_without_leaders(spans), key=attrgetter("y"))
-    _lower_marks(spans)
+    level_marks(spans)
     rows: list[list[Span]] = []
     for span in sorted(spans, key=attrgetter("y")):
         if rows and span.y - rows[-1][0].y < 0.48 * min(span.size, rows[-1][0].size):
             rows[-1].append(span)
         else:
             rows.append([span])
-    return [_join_near(sorted(row, key=attrgetter("left"))) for row in rows]
+    return [_join_justified(_join_near(sorted(row, key=attrgetter("left")))) for row in rows]
 
 
 def _without_leaders(spans: list[Span]) -> list[Span]:
@@ -44,53 +41,6 @@ def _without_leaders(spans: list[Span]) -> list[Span]:
                 kept.append(replace(span, text=part.strip(), left=left, right=right))
             start += len(part)
     return kept
-
-
-def _lower_marks(spans: list[Span]) -> None:
-    """Moves each superscript and subscript onto the baseline of its text, and spells it out."""
-    ys = [span.y for span in spans]
-    for mark in spans:
-        if len(mark.text) > 12:
-            continue
-        below = spans[
-            bisect_left(ys, mark.y + 0.15 * mark.size) : bisect_right(ys, mark.y + 1.6 * mark.size)
-        ]
-        above = spans[
-            bisect_left(ys, mark.y - 0.6 * mark.size) : bisect_right(ys, mark.y - 0.1 * mark.size)
-        ]
-        hosts = [
-            host
-            for host in below + above
-            if (mark.size < 0.9 * host.size and host.overlap(mark) > -1.2 * host.size)
-            or (
-                mark.y < host.y - 0.25 * host.size
-                and abs(mark.left - host.right) < 0.15 * host.size
-            )
-        ]
-        hosts = [
-            host
-            for host in hosts
-            if abs(host.y - mark.y)
-            < (0.95 if 0 < mark.left - host.right < host.size else 0.7) * host.size
-        ]
-        if not hosts:
-            continue
-        host = min(hosts, key=lambda host: (host.left > mark.left, abs(mark.left - host.right)))
-        follows = host.left < mark.left
-        if host.y > mark.y:
-            mark.text = _superscript(host.text if follows else "", mark.text)
-        elif follows and host.text[-1].isdigit() and mark.text[0].isdigit():
-            mark.text = f"_{mark.text}"
-        mark.y, mark.size, mark.bold, mark.italic = host.y, host.size, host.bold, host.italic
-
-
-def _superscript(before: str, mark: str) -> str:
-    mark = _TRADE_MARKS.get(mark, mark)
-    if _NOT_A_NOTE.fullmatch(mark) or not any(map(str.isalnum, mark)):
-        return mark
-    if re.fullmatch(r"[-−–+]\d+", mark) or (mark.isalnum() and _POWER_BASE.search(before)):
-        return "^" + re.sub("[−–]", "-", mark)
-    return "".join(f"[{note}]" for note in re.findall(r"[^\s()[\],]+", mark))
 
 
 def _join_near(row: list[Span]) -> Line:
@@ -116,6 +66,7 @@ def _join_near(row: list[Span]) -> Line:
             last.right = max(last.right, span.right)
             last.is_field = last.is_field or span.is_field
         else:
+            span.text = span.text.lstrip()
             line.append(span)
     for span in line:
         if (bullet := _BULLET.match(span.text)) and bullet.end() < len(span.text):
@@ -125,12 +76,38 @@ def _join_near(row: list[Span]) -> Line:
     return line
 
 
+def _join_justified(line: Line) -> Line:
+    """Joins words that justification has spread, which stand at exactly equal distances."""
+    joined: Line = []
+    start = 0
+    while start < len(line):
+        first, end = line[start], start + 1
+        gap = line[end].left - first.right if end < len(line) else 0
+        while (
+            end < len(line) and abs(line[end].left - line[end - 1].right - gap) < 0.12 * first.size
+        ):
+            end += 1
+        words = line[start:end]
+        lower = sum(word.text[0].islower() for word in words)
+        if len(words) > 2 and 2 * lower >= len(words) and gap < 4 * first.size and _single(words):
+            joined.append(replace(first, text=line_text(words), right=words[-1].right))
+            start = end
+        else:
+            joined.append(first)
+            start += 1
+    return joined
+
+
+def _single(spans: list[Span]) -> bool:
+    return all(" " not in span.text.partition(" [")[0] for span in spans)
+
+
 def _insert(host: Span, span: Span) -> None:
     """Puts a span that was drawn into a gap of another at the nearest space."""
     place = len(host.text) * (span.left - host.left) / (host.right - host.left)
     spaces = (index for index, character in enumerate(host.text) if character == " ")
     index = min(spaces, key=lambda index: abs(index - place))
-    host.text = f"{host.text[:index]} {span.text}{host.text[index:]}"
+    host.text = f"{host.text[:index]} {span.text.lstrip()}{host.text[index:]}"
 
 
 def _space_between(last: Span, span: Span) -> str | None:
@@ -138,7 +115,7 @@ def _space_between(last: Span, span: Span) -> str | None:
     gap = (span.left - last.right) / max(last.size, span.size)
     if _CURRENCY.fullmatch(last.text) and is_figure(span.text) and span.text[0] not in CURRENCIES:
         return ""
-    if (gap < 2 and _CLOSER.fullmatch(span.text)) or (gap < 1.2 and span.text[0] == "^"):
+    if (gap < 2 and _CLOSER.fullmatch(span.text)) or (gap < 1.2 and span.text[0] in " ^"):
         return ""
     if gap < 5 and (_BULLET.fullmatch(last.text) or last.text in ("☐", "☒")):
         return " "
@@ -150,7 +127,11 @@ def _space_between(last: Span, span: Span) -> str | None:
         return None
     if gap > max(0.8, 1.5 * _pitch(last)) or (gap > 0.4 and _CURRENCY.fullmatch(span.text)):
         return None
-    return " " if gap > 0.12 or last.is_field else ""
+    return (
+        " "
+        if gap > 0.12 or last.is_field or (last.text[-1] == "]" and span.text[0].isalnum())
+        else ""
+    )
 
 
 def _pitch(span: Span) -> float:

@@ -49,10 +49,11 @@ def read_picture(picture: bytes, scale: float) -> list[Span]:
         # Measured sizes wander, so only a clear difference counts.
         size = line["x_size"][0] if line["x_size"][0] > 1.3 * usual else usual
         for word in words:
-            left, _, right, _ = _properties(word)["bbox"]
+            left, top, right, foot = _properties(word)["bbox"]
             text = "".join(word.itertext()).strip()
-            # A ruled line is read as a bar.
-            if text.strip("|"):
+            # An upright rule is read as a bar, and a level one as flat letters.
+            flat = text.isalpha() and right - left > 3 * len(text) * (foot - top)
+            if text.strip("|") and not flat:
                 box = (left + skew * y, right + skew * y, y, 1.1 * size)
                 spans.append(
                     Span(text, box[0] / scale, box[1] / scale, box[2] / scale, box[3] / scale)

@@ -120,7 +120,9 @@ def _continues(above: Paragraph, new: Paragraph) -> bool:
         )
         return full and not ended and not is_next_item and last.bold == span.bold
     if span.text[0].islower():
-        return not (above.bold and not span.bold and not long) and (full or not ended or long)
+        if long or (above.lines > 1 and not ended) or _OPEN_END.search(ending):
+            return True
+        return not ended and above.room < 2 * width and above.bold <= span.bold
     if above.bold != span.bold and (above.bold or ended or not full):
         return False
     if above.italic and not span.italic and not full:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from cip.corpus.formats.pdf.model import Line, Page, is_figure, line_text
 
@@ -13,7 +14,9 @@ _PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/) ?\d{1,4})?[-–—\] ]*"
 )
 # A number in these places may count pages, where the one in "Invoice 12" may not.
-_COUNTER = re.compile(r"(?:(?<=page )|(?<=[|·•–—-] )|(?<=\t)|^)\d{1,4}\b|\b\d{1,4}(?= [|·•]|\t)")
+_COUNTER = re.compile(
+    r"(?:(?<=page )|(?<=[|·•–—-] )|(?<=\t)|(?<=^[a-z]-)|^)\d{1,4}\b|\b\d{1,4}(?= [|·•]|\t)"
+)
 _FOOTER_COUNTER = re.compile(rf"{_COUNTER.pattern}|(?<= )\d{{1,3}}$")
 _UNIT = re.compile(r"\b(?:thousands|millions|billions)\b", re.IGNORECASE)
 
@@ -34,7 +37,7 @@ def remove_running_lines(pages: list[Page]) -> None:
         for number, page in enumerate(pages):
             inward = page.lines if at_top else page.lines[::-1]
             repeats = [
-                any(_repeats(key, seen[key], number, pages) for key in line_keys)
+                any(_repeats(key, seen[key], number, pages, at_top) for key in line_keys)
                 for line_keys in keys[number]
             ]
             count = _running_count(inward, repeats, at_top, page.height)
@@ -49,6 +52,30 @@ def remove_running_lines(pages: list[Page]) -> None:
                 page.header, page.lines = kept, inward[count:]
             else:
                 page.footer, page.lines = kept[::-1], inward[count:][::-1]
+    for before, after in pairwise(pages):
+        _clear_page_break(before, after)
+
+
+def _clear_page_break(before: Page, after: Page) -> None:
+    """Sets aside a line in the margin that does not repeat, but stands inside a sentence."""
+    head, foot = after.lines[:2], before.lines[:-3:-1]
+    if _stands_apart(head) and head[0][0].y < 0.1 * after.height and head[1][0].text[0].islower():
+        after.header.append(after.lines.pop(0))
+    goes_on = bool(after.lines) and after.lines[0][0].text[0].islower()
+    if (
+        goes_on
+        and _stands_apart(foot)
+        and foot[0][0].y > 0.9 * before.height
+        and foot[1][-1].text[-1] not in ".!?:"
+    ):
+        before.footer.insert(0, before.lines.pop())
+
+
+def _stands_apart(inward: list[Line]) -> bool:
+    if len(inward) < 2:
+        return False
+    outer, inner = inward[0][0], inward[1][0]
+    return not outer.text[0].islower() and abs(outer.y - inner.y) > 2.6 * inner.size
 
 
 def _keys(line: Line, number: int, at_top: bool) -> list[_Key]:
@@ -59,11 +86,14 @@ def _keys(line: Line, number: int, at_top: bool) -> list[_Key]:
     return [(text, None), *((rest.strip(), offset) for rest, offset in relative)]
 
 
-def _repeats(key: _Key, places: dict[int, float], number: int, pages: list[Page]) -> bool:
-    y, height = places[number], pages[number].height
+def _repeats(
+    key: _Key, places: dict[int, float], number: int, pages: list[Page], at_top: bool
+) -> bool:
+    (text, offset), y, height = key, places[number], pages[number].height
     others = [places[n] for n in range(number - _NEARBY, number + _NEARBY + 1) if n in places]
-    # A numbered footer may follow the text up a short page. Other lines keep their place.
-    if key[1] is None:
+    # A footer may follow the text up a short page, but it needs a number or many repeats.
+    floats = offset is not None or (not at_top and len(others) > _NEARBY and text[-1] != ".")
+    if not floats:
         if _MARGIN * height < y < (1 - _MARGIN) * height:
             return False
         others = [other for other in others if abs(other - y) < 0.01 * height]

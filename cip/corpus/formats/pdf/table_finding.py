@@ -1,5 +1,6 @@
 """Finds which lines of a region make up tables."""
 
+import math
 import re
 from statistics import median
 
@@ -21,7 +22,7 @@ def find_tables(lines: list[Line]) -> list[tuple[int, int]]:
             index += 1
             continue
         end = _end(lines, index, margin, usual_size)
-        if _is_table([line for line in lines[index:end] if _has_cells(line)]):
+        if _is_table([line for line in lines[index:end] if _has_cells(line)], index == 0):
             tables.append((_start(lines, index, end, tables[-1][1] if tables else 0), end))
         index = end
     return tables
@@ -38,22 +39,23 @@ def _has_cells(line: Line) -> bool:
 
 
 def _end(lines: list[Line], first: int, margin: float, usual_size: float) -> int:
-    end, row, figures = first + 1, lines[first], _amounts(lines[first])
+    end, figures = first + 1, _amounts(lines[first])
+    row = fullest = lines[first]
     for index in range(first + 1, len(lines)):
         line, size = lines[index], lines[index][0].size
         step = (line[0].y - lines[index - 1][0].y) / size
-        if (
-            step > _WIDEST_GAP
-            or index - end > _LONGEST_LABEL
-            or (figures and _heads(line, figures, step))
-        ):
+        if step > _WIDEST_GAP or index - end > _LONGEST_LABEL:
+            break
+        if _heads(line, figures, step) if figures else _heads_words(line, row, step):
             break
         if _has_cells(line):
             end, row, figures = index + 1, line, _amounts(line) or figures
+            fullest = max(fullest, line, key=len)
             continue
         if size > 1.2 * max(row[-1].size, usual_size):
             break
-        is_label = line[0].left < (margin + row[1].left) / 2 or abs(line[0].left - row[0].left) < 1
+        at_margin = line[0].left < (margin + row[1].left) / 2 or abs(line[0].left - row[0].left) < 1
+        is_label = at_margin and not _in_later_column(line, fullest)
         crosses = line[-1].right > max(row[1].centre, figures[0].centre if figures else 0)
         if is_label and crosses and not _is_section(line, lines[index + 1 : index + 3], figures):
             break
@@ -61,6 +63,21 @@ def _end(lines: list[Line], first: int, margin: float, usual_size: float) -> int
         if index == end and (wrapped or (step < 2 and is_amount(line[0].text) and not is_label)):
             end = index + 1
     return end
+
+
+def _in_later_column(line: Line, row: Line) -> bool:
+    """Tells whether a lone line lies under one of a row's cells other than the first."""
+    limits = [*(span.left for span in row[2:]), math.inf]
+    return any(
+        abs(line[0].left - span.left) < 2 * span.size and line[-1].right < limit
+        for span, limit in zip(row[1:], limits, strict=True)
+    )
+
+
+def _heads_words(line: Line, row: Line, step: float) -> bool:
+    """Tells whether a bold row stands apart below a plain one."""
+    bold = len(line) > 1 and all(span.bold and not is_amount(span.text) for span in line)
+    return bold and step > 1.8 and not any(span.bold for span in row)
 
 
 def _is_section(line: Line, following: list[Line], figures: list[Span]) -> bool:
@@ -88,10 +105,13 @@ def _heads(line: Line, figures: list[Span], step: float) -> bool:
     return over[0] is line[0] or step > 2.2 or all(s.bold or is_year(s.text) for s in over)
 
 
-def _is_table(rows: list[Line]) -> bool:
+def _is_table(rows: list[Line], at_top: bool) -> bool:
     """Tells cells from the wide spaces of justified text, which do not line up."""
     if len(rows) < 2:
-        return len(_amounts(rows[0])) > 1
+        # The last row of a table may stand alone at the top of a page.
+        return len(_amounts(rows[0])) > 1 or (
+            at_top and (len(rows[0]) > 2 or any(_amounts(rows[0])))
+        )
     if any(_amounts(row) for row in rows):
         return True
     pairs = [
@@ -99,13 +119,14 @@ def _is_table(rows: list[Line]) -> bool:
         for i in range(1, len(rows))
         for span in rows[i][1:]
     ]
-    return 2 * sum(any(aligned(span, other) for other in above) for span, above in pairs) >= len(
+    return 2 * sum(any(aligned(span, other, 1) for other in above) for span, above in pairs) >= len(
         pairs
     )
 
 
-def aligned(a: Span, b: Span) -> bool:
-    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre)) < a.size / 3
+def aligned(a: Span, b: Span, ems: float = 1 / 3) -> bool:
+    apart = min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre))
+    return apart < ems * a.size
 
 
 def _start(lines: list[Line], first: int, end: int, limit: int) -> int:

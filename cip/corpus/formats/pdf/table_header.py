@@ -5,6 +5,8 @@ import re
 from cip.corpus.formats.pdf.model import Line, Span, is_amount, is_year, join_wrapped
 from cip.corpus.formats.pdf.table_finding import aligned
 
+_LONGEST = 60  # characters in a line of a heading
+_DAY = re.compile(r"[a-z]{3}\.? \d\d?,", re.IGNORECASE)
 _PERIOD = re.compile(r"\b(?:(?:19|20)\d\d|ended|ending|as of)\b|[a-z]{3} \d\d?,$", re.IGNORECASE)
 
 
@@ -24,16 +26,17 @@ def header_length(lines: list[Line]) -> int:
             wraps = (
                 figures is not None and figures - index < 4 and line[0].y - last.y < 1.3 * last.size
             )
-            if (has_label and last.bold) or (labelled and not wraps):
+            wordy = has_label or not figures or any(len(span.text) > _LONGEST for span in line)
+            if (has_label and last.bold) or (labelled and not wraps and wordy):
                 break
         count, labelled = index + 1, labelled or has_label
     if figures is None and count:
         # Two plain columns of words are as likely to be names and values.
         plain = not lines[0][-1].bold and max(map(len, lines)) == 2
-        if plain or any(len(span.text) > 60 for span in lines[0]):
+        if plain or any(len(span.text) > _LONGEST for span in lines[0]):
             return 0
         if count == len(lines):
-            return int(len(lines[0]) > 2)
+            return int(len(lines[0]) > 2 and count > 1)
     return count
 
 
@@ -57,7 +60,7 @@ def column_names(header: list[Line], columns: list[Span]) -> list[str]:
         wrapped = [
             _wrapped_onto(span, home, homes, tops) for span, home in zip(line, homes, strict=True)
         ]
-        even = [] if all(wrapped) else _even_groups(line, homes, names)
+        even = [] if all(wrapped) else _even_groups(line, homes, names, columns)
         start = 1
         for index, (span, home) in enumerate(zip(line, homes, strict=True)):
             free = range(start, homes[index + 1][0] if index + 1 < len(line) else len(columns))
@@ -105,10 +108,13 @@ def _wrapped_onto(
     # A period over the middle of three columns looks just like a wrapped line.
     crowded = any(other.stop == reach.start > 1 or other.start == reach.stop for other in homes)
     same_kind = crowded or not _PERIOD.search(span.text) or below.text[0].islower()
-    return reach if tight and same_kind else range(0)
+    shared = any(other != home and other[0] in reach for other in homes)
+    return reach if tight and same_kind and not shared else range(0)
 
 
-def _even_groups(line: Line, homes: list[range], names: list[str]) -> list[range]:
+def _even_groups(
+    line: Line, homes: list[range], names: list[str], columns: list[Span]
+) -> list[range]:
     """Shares out columns whose names repeat, as in 2022, 2021, 2022, 2021, among their headings."""
     homes = [home for home in homes if home[0]]
     named = [index for index, name in enumerate(names) if index and name]
@@ -121,8 +127,9 @@ def _even_groups(line: Line, homes: list[range], names: list[str]) -> list[range
         repeats = all(is_year(names[index]) for index in named)
     else:
         repeats = len({tuple(names[index] for index in part) for part in parts}) == 1
-    last = line[-1]
-    spans = _PERIOD.search(last.text) or len(homes[-1]) > 1 or homes[-1][0] < named[-1]
+    last, left, right = line[-1], columns[groups[-1][0]].left, columns[groups[-1][-1]].right
+    placed = abs(last.centre - (left + right) / 2) < 0.15 * (right - left) or last.left <= left + 1
+    spans = _PERIOD.search(last.text) or placed
     inside = all(home[len(home) // 2] in group for home, group in zip(homes, groups, strict=True))
     return groups if repeats and spans and inside else []
 
@@ -141,6 +148,8 @@ def _centred_reach(
             errors[range(first, stop)] = max(-off, off - slack / 2, 0)
     allowed = min(errors.values()) + 0.7 * span.size
     fitting = [reach for reach, error in errors.items() if error <= allowed]
+    if _DAY.search(span.text):
+        fitting = [r for r in fitting if not any(_DAY.search(names[i]) for i in r)] or [home]
     # No heading spans two columns that would then have the same name.
     distinct = [reach for reach in fitting if _differ([names[i] for i in reach])]
     return max(distinct or fitting, key=len)

@@ -21,14 +21,24 @@ class Table:
     names: list[str]  # empty if nothing heads the columns
     rows: list[list[str]]
     columns: list[Span]
+    plain_header: bool  # whether the header is only the first of several like rows
 
-    def continues(self, earlier: "Table") -> bool:
-        """Tells whether this table has no header and stands in the columns of an earlier one."""
-        return (
-            not self.names
-            and len(self.columns) == len(earlier.columns)
-            and all(a.overlap(b) > 0 for a, b in zip(self.columns, earlier.columns, strict=True))
+    def carry_on(self, earlier: "Table", adjacent: bool) -> None:
+        """Takes the header of an earlier table, if it has none and stands in the same columns."""
+        places = [column_of(column, earlier.columns) for column in self.columns]
+        fits = len(set(places)) == len(places) and all(
+            column.overlap(earlier.columns[place]) > 0
+            for column, place in zip(self.columns, places, strict=True)
         )
+        if not fits or not earlier.names or not (adjacent or len(places) == len(earlier.columns)):
+            return
+        if self.names:
+            if not (adjacent and self.plain_header) or self.names == earlier.names:
+                return
+            self.rows.insert(0, self.names)
+        cells = [dict(zip(places, row, strict=True)) for row in self.rows]
+        self.rows = [[row.get(place, "") for place in range(len(earlier.names))] for row in cells]
+        self.names, self.columns = earlier.names, earlier.columns
 
     def markdown(self) -> str:
         head = [self.names, ["---"] * len(self.names)] if self.names else []
@@ -47,7 +57,10 @@ def make_table(lines: list[Line]) -> Table:
     columns = _columns(body, header)
     rows = _rows([_cells(line, columns) for line in body], columns)
     names = column_names(header, [replace(column) for column in columns]) if header else []
-    return Table([line[0].text for line in units], names, rows, columns)
+    plain = not any(span.bold for line in header for span in line) and not any(
+        is_amount(cell) for row in rows for cell in row[1:]
+    )
+    return Table([line[0].text for line in units], names, rows, columns, plain)
 
 
 def _columns(body: list[Line], header: list[Line]) -> list[Span]:
@@ -122,30 +135,38 @@ def _cells(line: Line, columns: list[Span]) -> _Cells:
 def _rows(lines: list[_Cells], columns: list[Span]) -> list[list[str]]:
     """Joins the lines of each wrapped row."""
     ys = [next(iter(cells.values())).y for cells in lines]
-    steps = [0.0] + [below - above for above, below in pairwise(ys)]
+    steps = [0.0, *(below - above for above, below in pairwise(ys)), math.inf]
     whole = [len(cells) > 1 and 0 in cells and not cells[0].text[0].islower() for cells in lines]
     between_rows = [steps[i] for i in range(1, len(lines)) if whole[i] and len(lines[i - 1]) > 1]
-    usual = median(between_rows) if between_rows else 0
+    usual = median(between_rows or [steps[i] for i in range(1, len(lines)) if whole[i]] or [0])
     rows: list[list[str]] = []
-    for index, cells in enumerate(lines):
-        # A label may start a row whose figures stand level with its middle or last line.
-        after = lines[index + 1] if index + 1 < len(lines) else {}
-        starts = (
-            set(cells) == {0}
-            and not cells[0].text[0].islower()
-            and (bool(after) and (0 not in after or after[0].text[0].islower()))
-            and any(rows[-1][1:] if rows else [])
-            and any(is_amount(span.text) for span in after.values())
-        )
+    opened = False
+    for index, (cells, after) in enumerate(zip(lines, [*lines[1:], {}], strict=True)):
+        nearer = steps[index + 1] < 0.85 * steps[index]
+        opens = bool(rows) and any(rows[-1][1:]) and _opens_row(cells, after, nearer)
         if (
-            starts
-            or not rows
-            or not _same_row(rows[-1], lines[index - 1], cells, steps[index], usual, columns)
+            not rows
+            or opens
+            or not (
+                opened or _same_row(rows[-1], lines[index - 1], cells, steps[index], usual, columns)
+            )
         ):
             rows.append([""] * len(columns))
+        opened = opens and 0 not in cells
         for column, span in cells.items():
             rows[-1][column] = join_wrapped(rows[-1][column], span.text)
     return rows
+
+
+def _opens_row(cells: _Cells, after: _Cells, nearer: bool) -> bool:
+    """Tells whether a line of words starts a row whose figures stand on the next line."""
+    if any(is_amount(span.text) or span.text[0].islower() for span in cells.values()):
+        return False
+    if not any(is_amount(span.text) for span in after.values()):
+        return False
+    if set(cells) == {0}:
+        return 0 not in after or after[0].text[0].islower()
+    return nearer and not cells.keys() & after.keys()
 
 
 def _same_row(
@@ -164,11 +185,13 @@ def _same_row(
         anew = len(cells) >= max(3, len(columns) - 1) and not any(
             span.text[0].islower() for span in cells.values()
         )
-        return not anew and not any(is_amount(span.text) for span in cells.values())
+        return not (anew and step > 0.85 * usual) and not any(
+            is_amount(span.text) for span in cells.values()
+        )
     label, has_values = cells[0], any(row[1:])
     if row[0].endswith(":") and not label.text[0].islower():
         return False
-    if _OPEN_END.search(row[0]):
+    if _OPEN_END.search(row[0]) or row[0].count("(") > row[0].count(")"):
         return True
     if has_values and len(cells) > 1:
         return step < 0.85 * usual

@@ -92,16 +92,17 @@ def _carry_on(blocks: list[_Block], new: list[_Block], outline: Outline, mark: s
 def _markdown(blocks: list[_Block], outline: Outline) -> str:
     pieces: list[str] = []
     indents: list[float] = []
-    table, since_table = None, 0
+    table, since_table, turned = None, 0, False
     for block in blocks:
         if block == PAGE_START:
             pieces.append(PAGE_START)
+            turned = True
             continue
         is_item = isinstance(block, Paragraph) and block.marker and not outline.is_heading(block)
         if isinstance(block, Table):
-            if table and since_table <= 2 and block.continues(table):
-                block.names = table.names
-            text, table, since_table = block.markdown(), block, 0
+            if table and since_table <= 2:
+                block.carry_on(table, adjacent=turned and since_table == 0)
+            text, table, since_table, turned = block.markdown(), block, 0, False
         elif isinstance(block, str):
             text = _escaped(block)
         elif is_item:
