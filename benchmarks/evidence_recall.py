@@ -6,8 +6,8 @@ from benchmarks.common import arguments, quote_spans, read_split, share
 from cip.config import ExtractorSettings
 from cip.extract.planner.plan import plan
 from cip.extract.refiner import open_ranker
-from cip.extract.selection.document import Document
 from cip.extract.selection.select import select
+from cip.text.document import Document
 
 KEPT_SHARE = 0.8  # of every gold quote
 

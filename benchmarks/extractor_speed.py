@@ -6,12 +6,12 @@ from cip.config import ExtractorSettings, Pipeline, SearchSettings
 from cip.extract import notation
 from cip.extract.readers import MAX_TOKENS, PROBE
 from cip.extract.refiner import Refiner
-from cip.extract.selection.document import Document
 from cip.extract.selection.select import select
 from cip.models.local.chat import LocalChat
 from cip.models.local.completers import TransformersCompleter, local_completer
 from cip.resources import EXTRACTOR_ADAPTER
 from cip.search.searcher import Searcher
+from cip.text.document import Document
 
 SETTINGS = ExtractorSettings()
 

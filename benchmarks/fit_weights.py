@@ -15,9 +15,9 @@ from cip.config import ExtractorSettings
 from cip.extract.planner import gaps
 from cip.extract.refiner import open_ranker
 from cip.extract.selection import features
-from cip.extract.selection.document import Document
 from cip.extract.selection.hops import Ranker, rank
 from cip.extract.selection.select import select
+from cip.text.document import Document
 from cip.training.logistic import fit_logistic
 
 Row = dict[str, Any]

@@ -21,9 +21,9 @@ from cip.config import ExtractorSettings
 from cip.corpus.file_text import FileText
 from cip.corpus.formats.pdf import pdf_text
 from cip.extract.refiner import open_ranker
-from cip.extract.selection.document import Document
 from cip.extract.selection.select import select
 from cip.folder.index import FolderIndex
+from cip.text.document import Document
 from cip.text.spans import Span
 
 CONTEXT_CHARS = 60_000

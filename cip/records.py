@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from cip.origins import Origin
+
 
 def digest(*values: object) -> str:
     """A stable hash of JSON values, for ids and cache keys."""
@@ -20,6 +22,7 @@ class Record:
     answers: list[str] | None = None
     evidence: list[str] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    origins: tuple[Origin, ...] = ()
 
 
 @dataclass(frozen=True)

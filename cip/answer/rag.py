@@ -1,9 +1,9 @@
 """The retrieval baseline: the chunks nearest to the question by embedding."""
 
 from cip.config import RagSettings
-from cip.extract.selection.document import Document
 from cip.models.encoders import Embedder
 from cip.text.bm25 import best
+from cip.text.document import Document
 
 
 class Retriever:
@@ -13,7 +13,7 @@ class Retriever:
 
     def retrieve(self, question: str, context: str) -> list[str]:
         """The nearest first."""
-        document = Document(context, self._settings.chunk_chars)
+        document = Document(context, (), self._settings.chunk_chars)
         chunks = [document.passage_text(number) for number in range(len(document.passages))]
         if not chunks:
             return [context]

@@ -9,6 +9,8 @@ import typer
 
 from cip.cli.options import LimitOption, QuestionOption, SetOption, TextOrJson, configure
 
+_PRINTED = ("id", "question", "context", "answers", "evidence", "metadata")
+
 
 def check(
     path: Annotated[
@@ -54,7 +56,7 @@ def check(
         with_answers += row.record.answers is not None
         longest = max(longest, len(row.record.context))
         if output_format is TextOrJson.JSON:
-            print(json.dumps(vars(row.record)))
+            print(json.dumps({name: getattr(row.record, name) for name in _PRINTED}))
 
     print(f"{accepted:,} accepted, {rejected:,} rejected.", file=summary)
     if accepted and output_format is TextOrJson.TEXT:

@@ -1,6 +1,6 @@
 """What a document reader returns: light Markdown, and where each page starts in it.
 
-Every reader writes the same marks, which `cip.text.structure` reads back:
+Every reader writes the same marks, which `cip.text.document` reads back:
 
 - A blank line parts paragraphs, and a paragraph is one line.
 - A heading starts with one `#` for each level.

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from cip.graph import Flag
 from cip.text.quantities import MONTHS, quantities, without_quantities
-from cip.text.sentences import Sentence
+from cip.text.structure import Sentence
 from cip.text.wording import NEGATION
 from cip.text.words import all_stems, names, terms
 

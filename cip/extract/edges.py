@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from cip.extract.notation import Reading
 from cip.extract.readers import Reader
-from cip.extract.selection.document import Document
 from cip.graph import Edge
 from cip.text import mentions
 from cip.text.anchoring import anchor
-from cip.text.sentences import Sentence
+from cip.text.document import Document
+from cip.text.structure import Sentence
 
 # A document, the index of one of its sentences, and the document's address if it has one.
 Wanted = tuple[Document, int, str | None]

@@ -17,13 +17,13 @@ from cip.extract.planner.plan import plan
 from cip.extract.pruning import cycle_flags, prune
 from cip.extract.readers import open_reader
 from cip.extract.results import Extraction, Need, Refinement
-from cip.extract.selection.document import Document
 from cip.extract.selection.hops import Ranker
 from cip.extract.selection.select import Selection, select
 from cip.graph import Edge, Graph
 from cip.search.relevance import answers
 from cip.search.results import Finding, Hit, Search
 from cip.search.searcher import Searcher
+from cip.text.document import Document
 from cip.text.spans import Span
 
 _LEAST_FINDING_CHARS = 400

@@ -9,7 +9,7 @@ from cip.models.hub import model_version, weights_digest
 from cip.records import digest
 
 # Raise it when a change to the rules or their weights would give another extraction.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 def extractor_version(settings: ExtractorSettings) -> dict[str, Any]:

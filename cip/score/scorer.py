@@ -111,7 +111,9 @@ class Scorer:
             return Score("unjudged", reason, correct=correct, f1=f1)
 
         sources = (
-            Sources(record.context, findings) if findings else _context_sources(record.context)
+            Sources(record.context, findings, record.origins)
+            if findings
+            else _context_sources(record.context, (), record.origins)
         )
         return _Inspected(response, [inspect(c, sources, record.question) for c in response.claims])
 

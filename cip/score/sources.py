@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cip.origins import Origin
 from cip.search.results import Finding
-from cip.text.sentences import Sentence, split_sentences
+from cip.text.document import Document, document_of
 from cip.text.spans import Span
 from cip.text.words import REFERS_BACK, names, terms
 
@@ -31,7 +32,7 @@ class Source:
     span: Span
     url: str | None
     order: int
-    labels: list["Source"] = field(default_factory=list)  # its heading and table header
+    labels: list["Source"] = field(default_factory=list)  # as `Document.labels` gives them
     previous: "Source | None" = None
 
     @cached_property
@@ -69,14 +70,16 @@ def read_together(sources: Iterable[Source]) -> str:
 
 
 class Sources:
-    def __init__(self, context: str, findings: Sequence[Finding] = ()) -> None:
+    def __init__(
+        self, context: str, findings: Sequence[Finding] = (), origins: tuple[Origin, ...] = ()
+    ) -> None:
         self.sentences: list[Source] = []
         self._holders: dict[str, list[Source]] = defaultdict(list)
-        self._add(split_sentences(context), None, [])
+        self._add(document_of(context, origins), None, [])
         for finding in findings:
             hit = finding.hit
             title = [self._source(hit.title, Span(0, 0), hit.url)] if hit.title else []
-            self._add(split_sentences(finding.shown()), hit.url, title)
+            self._add(Document(finding.shown()), hit.url, title)
         for source in self.sentences:
             for term in source.reach:
                 self._holders[term].append(source)
@@ -85,11 +88,11 @@ class Sources:
         self.sentences.append(Source(text, span, url, len(self.sentences)))
         return self.sentences[-1]
 
-    def _add(self, sentences: list[Sentence], url: str | None, title: list[Source]) -> None:
+    def _add(self, document: Document, url: str | None, title: list[Source]) -> None:
+        sentences = document.sentences
         added = [self._source(sentence.text, sentence.span, url) for sentence in sentences]
         for index, (sentence, source) in enumerate(zip(sentences, added, strict=True)):
-            labels = (sentence.heading, sentence.table_header)
-            source.labels = title + [added[label] for label in labels if label is not None]
+            source.labels = title + [added[label] for label in document.labels(index)]
             if index and sentences[index - 1].paragraph == sentence.paragraph:
                 source.previous = added[index - 1]
 

@@ -1,14 +1,13 @@
-"""Split a text into sentences with offsets, keeping track of headings and tables.
+"""Split a text into sentences with offsets. Headings and table rows count as sentences.
 
 Rules rather than a parser, because a context can hold millions of characters.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Collection, Iterator
 
 from cip.text.spans import Span
+from cip.text.structure import ITEM_MARK, Fragment, Kind, Sentence, structured
 
 LONGEST = 700
 _BLOCK = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
@@ -20,45 +19,23 @@ _STOP = re.compile(
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Nos?|Art|Sec|Fig|Vol|Gen|Sen|Rep|Gov|Lt|Col"
     r"|Sgt|Capt|Rev|Hon|vs?|al|approx|ca?|cf|pp?|e\.g|i\.e|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
-    r"|^\W*\d{1,3})$"
+    r"|^\W*(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{2,5}))$"
 )
 LIST_MARK = re.compile(r"(?:[-*+•–]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+")
 _TABLE_RULE = re.compile(r"[\s|:+-]+")
 _SHORT_LINE = 55  # a wrapped line of prose is longer
 _LONGEST_HEADING = 110
-
-Kind = Literal["prose", "heading", "row"]
-
-
-@dataclass(frozen=True)
-class Sentence:
-    span: Span
-    text: str
-    kind: Kind
-    paragraph: int
-    # Indexes of the sentences without which this one cannot be read.
-    heading: int | None
-    table_header: int | None
+_LONGEST_MARKED_HEADING = 250
 
 
-def split_sentences(text: str) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    section: int | None = None
-    for paragraph, block in enumerate(_BLOCK.finditer(text)):
-        heading, header = section, None
-        pieces = list(_pieces(text, Span(*block.span())))
-        for span, kind in pieces:
-            index = len(sentences)
-            header = header if kind == "row" else None
-            owner = None if kind == "heading" else heading
-            sentences.append(Sentence(span, span.of(text), kind, paragraph, owner, header))
-            if kind == "row" and header is None:
-                header = index
-            if kind == "heading":
-                heading = index
-                # A title directly above its text heads that paragraph only.
-                section = index if len(pieces) == 1 or text[span.start] == "#" else None
-    return sentences
+def split_sentences(text: str, resets: Collection[int] = ()) -> list[Sentence]:
+    """`resets` are the offsets at which another document starts."""
+    fragments = (
+        Fragment(span, kind, paragraph)
+        for paragraph, block in enumerate(_BLOCK.finditer(text))
+        for span, kind in _pieces(text, Span(*block.span()))
+    )
+    return structured(text, fragments, resets)
 
 
 def _pieces(text: str, block: Span) -> Iterator[tuple[Span, Kind]]:
@@ -67,7 +44,8 @@ def _pieces(text: str, block: Span) -> Iterator[tuple[Span, Kind]]:
     for number, span in enumerate(lines):
         line = span.of(text)
         following = lines[number + 1].of(text) if number + 1 < len(lines) else ""
-        if _is_row(line):
+        # A tab-separated header may start with an empty cell, which `line` has lost.
+        if _is_row(line) or (number == 0 and "\t" in line and following.count("\t") >= 2):
             if not _TABLE_RULE.fullmatch(line):
                 yield from ((part, "row") for part in _bounded(text, span))
         elif start is None and _is_heading(line, following, first=number == 0):
@@ -84,17 +62,18 @@ def _is_row(line: str) -> bool:
 
 
 def _is_heading(line: str, following: str, *, first: bool) -> bool:
-    if len(line) > _LONGEST_HEADING:
-        return False
     if re.match(r"#{1,6} ", line):
-        return True
+        return len(line) <= _LONGEST_MARKED_HEADING
+    leads_in = line.endswith(":") and (line.count(" ") > 2 or ITEM_MARK.match(following))
+    if len(line) > _LONGEST_HEADING or leads_in or line[0] + line[-1] == "()":
+        return False
     open_ended = not re.search(r"""[.!?,;{。]["'”’]?$|\b(?:the|of|an?|and|in|to|by|for)$""", line)
     continues = following[:1].islower() and len(line) >= _SHORT_LINE
     return first and open_ended and not continues and not LIST_MARK.match(line)
 
 
 def _wraps(line: str, following: str) -> bool:
-    if not following or _is_row(following) or LIST_MARK.match(following) or following[0] in '#"{}':
+    if not following or _is_row(following) or ITEM_MARK.match(following) or following[0] in '#"{}':
         return False
     return len(line) >= _SHORT_LINE or (following[0].islower() and line[-1] not in ".!?")
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cip.extract.selection.document import Document
 from cip.extract.selection.select import select
+from cip.text.document import Document
 from tests.corpora import SAMPLE, buried, noise
 
 

@@ -33,7 +33,7 @@ def test_a_wrapped_line_stays_one_sentence():
 def test_rows_know_their_heading_and_header():
     title, header, row = split_sentences("# Profit\n\n| Unit | 2024 |\n|---|---|\n| Marine | 41 |")
     assert (title.kind, header.kind, row.kind) == ("heading", "row", "row")
-    assert (row.heading, row.table_header) == (0, 1)
+    assert (row.heading, row.table) == (0, 1)
 
 
 def test_text_without_stops_is_cut_to_size():

@@ -8,8 +8,8 @@ from itertools import permutations
 from pathlib import Path
 
 from cip.extract.planner.question import keywords, question_names
-from cip.extract.selection.document import Document
 from cip.extract.selection.hops import UNRELATED, Ranking
+from cip.text.document import Document
 from cip.text.words import terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from cip.extract.planner.gaps import ABSENT, DESCRIBED, MENTIONED, describe_gap, has_gap, presence
 from cip.extract.planner.question import QUERY_WORDS, alternatives, keywords, question_names
 from cip.extract.results import Need
-from cip.extract.selection.document import Document
 from cip.extract.selection.select import Selection
+from cip.text.document import Document
 from cip.text.quantities import MONTHS, quantities
 from cip.text.words import names, terms
 

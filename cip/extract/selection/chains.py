@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from cip.extract.selection.document import Document
 from cip.text.bm25 import best
+from cip.text.document import Document
 from cip.text.wording import NEGATION, causal_cues
 from cip.text.words import terms
 

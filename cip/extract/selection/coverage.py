@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from cip.extract.selection.document import Document
+from cip.text.document import Document
 from cip.text.words import terms
 
 _WHOLE = re.compile(

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cip.extract.selection.document import Document
 from cip.extract.selection.hops import UNRELATED, Ranking
+from cip.text.document import Document
 from cip.text.words import names, terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

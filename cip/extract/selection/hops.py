@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cip.extract.selection.document import Document
 from cip.text.bm25 import best
+from cip.text.document import Document
 from cip.text.words import names, terms
 
 # Scores (question, passage) pairs; about -11 is unrelated and above 0 is an answer.

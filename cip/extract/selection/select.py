@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from cip.extract.selection.chains import follow_causes
 from cip.extract.selection.coverage import asks_about_whole, by_coverage
-from cip.extract.selection.document import Document
 from cip.extract.selection.features import chances, describe
 from cip.extract.selection.hops import UNRELATED, Ranker, Ranking, rank
+from cip.text.document import Document
 from cip.text.spans import Span, merge
 from cip.text.words import all_stems, terms
 
@@ -18,6 +18,7 @@ _LINKED_HOP = 0.1
 _REREAD = 30
 _REREAD_WEIGHT = 0.2
 _LENGTH_COST = 0.25
+_LIST_CHARS = 1500
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ def _survivors(
             yield index
 
 
+def _cost(document: Document, indexes: Iterable[int]) -> int:
+    return sum(document.sentences[index].span.length + 1 for index in indexes)
+
+
 def _fill(document: Document, order: Iterable[int], budget: float) -> Selection:
     chosen: list[int] = []
     kept: set[int] = set()
@@ -92,7 +97,11 @@ def _fill(document: Document, order: Iterable[int], budget: float) -> Selection:
     for index in order:
         sentence = document.sentences[index]
         added = document.with_support(index) - kept
-        cost = sum(document.sentences[i].span.length + 1 for i in added)
+        # A list that is cut short reads as if it were whole.
+        whole = added.union(document.list_items(index)) - kept
+        if _cost(document, whole) <= min(budget, _LIST_CHARS):
+            added = whole
+        cost = _cost(document, added)
         if cost > budget and not chosen:  # the best sentence goes in even if it must be cut
             added, cost = set(), min(sentence.span.length, int(budget))
             spans.append(Span(sentence.span.start, sentence.span.start + cost))

@@ -9,8 +9,9 @@ from cip.score.claims.frames import opening_verdict, unframed
 from cip.score.claims.markup import without_tex
 from cip.score.claims.question import Question
 from cip.score.claims.roles import Role, role_of
-from cip.text.sentences import LIST_MARK, LONGEST, Sentence, split_sentences
+from cip.text.sentences import LIST_MARK, LONGEST, split_sentences
 from cip.text.spans import Span
+from cip.text.structure import Sentence
 from cip.text.words import terms
 
 _CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though|yet) |; | [–—] ")
@@ -163,11 +164,11 @@ def _is_title(line: Sentence, text: str, index: int, question: Question) -> bool
 
 
 def _cells(row: Sentence, sentences: list[Sentence]) -> list[Statement]:
-    if row.table_header is None:
+    if row.table is None or sentences[row.table] is row:
         return []
     labels, cells = (
         [tidy(cell) for cell in re.split(r"[|\t]", line.text.strip().removeprefix("|"))]
-        for line in (sentences[row.table_header], row)
+        for line in (sentences[row.table], row)
     )
     return [
         Statement(f"The {label} of {cells[0]} is {cell}.", row.span, "cell")

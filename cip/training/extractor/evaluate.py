@@ -9,8 +9,8 @@ from statistics import fmean
 from cip.extract.edges import anchor_edges, merge_mentions
 from cip.extract.notation import Reading
 from cip.extract.readers import Reader
-from cip.extract.selection.document import Document
 from cip.graph import Edge, Triple
+from cip.text.document import Document
 from cip.training.extractor.examples import Example
 from cip.training.extractor.quality import measure
 
