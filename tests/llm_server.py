@@ -58,6 +58,7 @@ class LlmServer:
         self,
         reply: Callable[[Body], str | Answer | Fault] = lambda body: "An answer.",
         delay_s: float = 0.0,
+        port: int = 0,
     ) -> None:
         self.reply = reply
         self.delay_s = delay_s
@@ -66,7 +67,7 @@ class LlmServer:
         self._running = 0
         self._queued: deque[str | Answer | Fault] = deque()
         self._lock = threading.Lock()
-        self._http = _Http(("127.0.0.1", 0), _Handler)
+        self._http = _Http(("127.0.0.1", port), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 
