@@ -5,12 +5,24 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from cip.origins import Origin
+from cip.origins import Origin, origin_at
 
 
 def digest(*values: object) -> str:
     """A stable hash of JSON values, for ids and cache keys."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class FilePart:
+    """A stretch of one file's text, as a part of a record's context."""
+
+    document: str
+    file_hash: str  # of the file's bytes
+    context_hash: str  # of its whole text, under which that is stored once
+    start_char: int
+    end_char: int
+    prefix: str = ""  # what stands before it in the context, such as the file's name
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,20 @@ class Record:
     evidence: list[str] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     origins: tuple[Origin, ...] = ()
+    files: tuple[FilePart, ...] = ()  # what the context was put together from, if a row names files
+
+    def origin_of(self, offset: int | None, url: str | None = None) -> Origin:
+        """An offset with a `url` counts in a search result, which is no part of the context."""
+        return Origin(0) if offset is None or url else origin_at(self.origins, offset)
+
+    @property
+    def context_hash(self) -> str:
+        """A context of files is known by its parts, so its text need not be at hand."""
+        if not self.files:
+            return digest(self.context)
+        if len(self.files) == 1 and not self.files[0].prefix:
+            return self.files[0].context_hash
+        return digest([(f.prefix, f.context_hash, f.start_char, f.end_char) for f in self.files])
 
 
 @dataclass(frozen=True)

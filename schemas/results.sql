@@ -1,4 +1,4 @@
--- The tables of results.duckdb, format 1. Written so that any DuckDB from 1.1 on can open them.
+-- The tables of results.duckdb, format 2. Written so that any DuckDB from 1.1 on can open them.
 -- docs/tables.md explains the columns, and views.sql has the views.
 
 CREATE TABLE IF NOT EXISTS runs (
@@ -16,6 +16,12 @@ CREATE TABLE IF NOT EXISTS record_rows (
     run_id VARCHAR, record_id VARCHAR, position BIGINT, place VARCHAR, question VARCHAR,
     context_hash VARCHAR, answers VARCHAR[], evidence VARCHAR[], status VARCHAR, error VARCHAR,
     metadata JSON, context_chars INTEGER, evidence_passages INTEGER
+);
+
+-- The stretches of files that a record's context is made of. `context_hash` is the whole file's.
+CREATE TABLE IF NOT EXISTS record_files (
+    run_id VARCHAR, record_id VARCHAR, position INTEGER, document VARCHAR, file_hash VARCHAR,
+    context_hash VARCHAR, prefix VARCHAR, start_char INTEGER, end_char INTEGER
 );
 
 CREATE TABLE IF NOT EXISTS extractions (
@@ -89,3 +95,14 @@ CREATE TABLE IF NOT EXISTS gates (
     detail VARCHAR, value DOUBLE, reference DOUBLE, p_adjusted DOUBLE, n INTEGER,
     baseline_run_id VARCHAR
 );
+
+-- Format 2 adds these columns, to a new database and to one of format 1 alike.
+ALTER TABLE evidence ADD COLUMN IF NOT EXISTS document VARCHAR;
+ALTER TABLE evidence ADD COLUMN IF NOT EXISTS page INTEGER;
+ALTER TABLE evidence ADD COLUMN IF NOT EXISTS ocr BOOLEAN;
+ALTER TABLE edges ADD COLUMN IF NOT EXISTS document VARCHAR;
+ALTER TABLE edges ADD COLUMN IF NOT EXISTS page INTEGER;
+ALTER TABLE edges ADD COLUMN IF NOT EXISTS ocr BOOLEAN;
+ALTER TABLE claims ADD COLUMN IF NOT EXISTS document VARCHAR;
+ALTER TABLE claims ADD COLUMN IF NOT EXISTS page INTEGER;
+ALTER TABLE claims ADD COLUMN IF NOT EXISTS ocr BOOLEAN;

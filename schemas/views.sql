@@ -1,7 +1,16 @@
 -- The views of results.duckdb. They are made anew at each load. docs/tables.md explains them.
 
+-- A context of several files, or of a folder's excerpts, is put together from the stored files.
 CREATE OR REPLACE VIEW records AS
-SELECT run_id, record_id, question, context, answers, evidence, status, error, metadata,
+SELECT run_id, record_id, question,
+       coalesce(context, (
+           SELECT string_agg(
+               prefix || whole.context[start_char + 1 : end_char], '' ORDER BY file.position
+           )
+           FROM record_files file JOIN contexts whole USING (context_hash)
+           WHERE file.run_id = record_rows.run_id AND file.record_id = record_rows.record_id
+       )) AS context,
+       answers, evidence, status, error, metadata,
        position, place, context_hash, context_chars, evidence_passages
 FROM record_rows LEFT JOIN contexts USING (context_hash);
 

@@ -27,7 +27,15 @@ from cip.store.rows import answer_row, refinement_row
 
 _LIGHT = {"batch_format": "pyarrow", "batch_size": None, "num_cpus": 0.01}
 _RECORD = [(name, pa.string()) for name in ("record_id", "question", "metadata")]
-_INTERNAL = {"record_id", "pieces", "reply_status", "reply_error", "searches", "findings"}
+_INTERNAL = {
+    "record_id",
+    "context_hash",
+    "pieces",
+    "reply_status",
+    "reply_error",
+    "searches",
+    "findings",
+}
 _REFINED = pa.schema(
     [
         *_RECORD,

@@ -14,7 +14,7 @@ from cip.files import is_s3, local_path
 from cip.store.paths import DiskPath, StorePath
 from cip.store.s3 import S3Path
 
-FORMAT = 1
+FORMAT = 2
 RunStatus = Literal["running", "stopped", "done", "checks_failed"]
 _DATABASE = "results.duckdb"
 

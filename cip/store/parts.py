@@ -29,6 +29,7 @@ def _many(*fields: tuple[str, pa.DataType]) -> pa.DataType:
 
 _TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 _OFFSETS = _fields(_INT, "start_char end_char")
+_ORIGIN = [("document", _TEXT), ("page", _INT), ("ocr", _FLAG)]
 _SPANS = pa.list_(pa.list_(_INT))
 _SEARCHES = _many(
     *_fields(_TEXT, "query status error url title text"),
@@ -43,18 +44,30 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
         ("position", pa.int64()),
         *_fields(_INT, "context_chars evidence_passages"),
         *_fields(pa.list_(_TEXT), "answers evidence"),
+        ("origins", _many(("start", _INT), *_ORIGIN)),
+        (
+            "files",
+            _many(
+                ("position", _INT),
+                *_fields(_TEXT, "document file_hash context_hash prefix"),
+                *_OFFSETS,
+            ),
+        ),
     ],
     "refinements": [
-        ("record_id", _TEXT),
+        *_fields(_TEXT, "record_id context_hash"),
         *_fields(_INT, "evidence_chars sentences_read"),
         *_fields(_INT, "malformed empty cut_off unanchored doubtful failed"),
         ("exogenous", pa.list_(_TEXT)),
         *_fields(_REAL, "seconds gold_kept"),
-        ("evidence", _many(*_OFFSETS)),
+        ("evidence", _many(*_OFFSETS, *_ORIGIN)),
         (
             "edges",
             _many(
-                *_fields(_TEXT, "source target relation type url"), ("strength", _REAL), *_OFFSETS
+                *_fields(_TEXT, "source target relation type url"),
+                ("strength", _REAL),
+                *_OFFSETS,
+                *_ORIGIN,
             ),
         ),
         ("flags", _many(*_fields(_TEXT, "kind detail"), ("spans", _SPANS))),
@@ -62,6 +75,7 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
     ],
     "answers": [
         *_fields(_TEXT, "record_id target method status error response served_model finish_reason"),
+        ("context_hash", _TEXT),
         *_fields(_INT, "repeat claims ac ac_slot causal_claims ccs ccs_grounded"),
         *_fields(_INT, "input_tokens output_tokens"),
         *_fields(_REAL, "ar ar_graph eid eid_input support f1 cost_usd"),
@@ -79,6 +93,7 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
                 *_fields(_FLAG, "on_path causal"),
                 *_fields(_INT, "position response_start response_end"),
                 *_OFFSETS,
+                *_ORIGIN,
             ),
         ),
     ],
@@ -123,11 +138,16 @@ def read_part(file: StorePath, columns: Sequence[str] | None = None) -> pa.Table
     # From a disk only the wanted columns are read.
     source = file.address if isinstance(file, DiskPath) else pa.BufferReader(file.read())
     try:
-        return pq.ParquetFile(source).read(columns and list(columns))
+        table = pq.ParquetFile(source).read(columns and list(columns))
     except (OSError, pa.ArrowException) as error:
         raise CipError(
             f"{file} is damaged ({error}). Delete it and run the same command again."
         ) from error
+    # A part of an earlier format lacks the newer columns, which read as null.
+    for name in columns or ():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.nulls(len(table)))
+    return table
 
 
 def read_columns(run: RunFolder, kind: Kind, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:

@@ -39,11 +39,12 @@ def prune(results: Results, runs: Sequence[Manifest]) -> None:
         if folder.name not in kept and (folder / "inputs").children():
             folder.remove()
 
-    contexts, extractions = set(), set()
+    contexts: set[str] = set()
+    extractions = set()
     for run_id, manifest in kept.items():
-        rows = read_columns(results.run(run_id), "records", ["question", "context_hash"])
-        for question, context_hash in rows:
-            contexts.add(context_hash)
+        rows = read_columns(results.run(run_id), "records", ["question", "context_hash", "files"])
+        for question, context_hash, files in rows:
+            contexts.update([context_hash], (file["context_hash"] for file in files or ()))
             extractions.add(
                 extraction_key(manifest.identity.get("extractor"), question, context_hash)
             )

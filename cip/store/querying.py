@@ -27,7 +27,7 @@ def reading(results: Results) -> Iterator[Connection]:
             attach_for_reading(connection, results)
         else:
             _use_empty(connection, "results")
-        if unloaded := unloaded_runs(connection, manifests):
+        if (unloaded := unloaded_runs(connection, manifests)) or _is_outdated(connection):
             _overlay(connection, results, unloaded, scratch)
         yield connection
 
@@ -53,13 +53,26 @@ def _overlay(
         put_manifest(connection, manifest)
         for table, rows in run_rows(results.run(manifest.run_id), scratch):
             added[table].append(rows)
+    stored = _stored_tables(connection)
     _use_empty(connection, "live")
     replaced = ", ".join(literal(manifest.run_id) for manifest in unloaded)
     for table in (*RUN_TABLES, "contexts"):
-        others = f"WHERE run_id NOT IN ({replaced})" if table in RUN_TABLES else ""
-        queries = [f"FROM results.{table} {others}", f"FROM manifests.{table}", *added[table]]
+        others = f"WHERE run_id NOT IN ({replaced})" if table in RUN_TABLES and replaced else ""
+        loaded = [f"FROM results.{table} {others}"] if table in stored else []
+        queries = [f"FROM manifests.{table}", *loaded, *added[table]]
         union = " UNION ALL BY NAME ".join(f"({query})" for query in queries)
         connection.execute(f"DROP TABLE {table}; CREATE VIEW {table} AS {union}")
+    connection.execute("SET search_path = 'live.main,results.main'")  # for the user's own tables
+
+
+def _is_outdated(connection: Connection) -> bool:
+    """A database of format 1 is read through views that add the newer columns as nulls."""
+    return "record_files" not in _stored_tables(connection)
+
+
+def _stored_tables(connection: Connection) -> set[str]:
+    names = "SELECT table_name FROM duckdb_tables() WHERE database_name = 'results'"
+    return {name for (name,) in connection.execute(names).fetchall()}
 
 
 def _use_empty(connection: Connection, name: str) -> None:

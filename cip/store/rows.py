@@ -8,7 +8,8 @@ from typing import Any
 from cip.answer.answerer import Answer, Job
 from cip.extract.results import Refinement
 from cip.models.interface import Reply
-from cip.records import Record, Row, digest
+from cip.origins import Origin
+from cip.records import FilePart, Record, Row
 from cip.score.gold import gold_kept, gold_passages
 from cip.score.scorer import Score
 from cip.search.results import Finding, Hit, Search
@@ -27,7 +28,7 @@ def record_row(row: Row, position: int) -> PartRow:
         "position": position,
         "place": row.place,
         "question": record.question,
-        "context_hash": digest(record.context),
+        "context_hash": record.context_hash,
         "context_chars": len(record.context),
         "evidence_passages": gold_passages(record),
         "answers": record.answers,
@@ -35,7 +36,25 @@ def record_row(row: Row, position: int) -> PartRow:
         "status": "rejected" if row.error else "ok",
         "error": row.error,
         "metadata": json.dumps(record.metadata, ensure_ascii=False),
+        "origins": [origin._asdict() for origin in record.origins],
+        "files": [{"position": n, **vars(file)} for n, file in enumerate(record.files, 1)],
     }
+
+
+def stored_record(row: PartRow, context: str = "") -> Record:
+    return Record(
+        row["record_id"],
+        row["question"],
+        context,
+        row["answers"],
+        row["evidence"],
+        json.loads(row["metadata"]),
+        tuple(Origin(**origin) for origin in row.get("origins") or ()),
+        tuple(
+            FilePart(**{name: value for name, value in file.items() if name != "position"})
+            for file in row.get("files") or ()
+        ),
+    )
 
 
 def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool) -> PartRow:
@@ -43,6 +62,7 @@ def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool
     faults = extraction.faults
     return {
         "record_id": record.id,
+        "context_hash": record.context_hash,
         "evidence_chars": sum(span.length for span in extraction.evidence),
         "sentences_read": extraction.sentences_read,
         **{name: faults.get(name, 0) for name in _FAULTS},
@@ -50,9 +70,13 @@ def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool
         "exogenous": [need.node for need in extraction.needs],
         "seconds": extraction.seconds,
         "gold_kept": gold_kept(record, extraction.evidence),
-        "evidence": [{"start_char": start, "end_char": end} for start, end in extraction.evidence],
+        "evidence": [
+            {"start_char": start, "end_char": end} | record.origin_of(start).columns
+            for start, end in extraction.evidence
+        ],
         "edges": [
-            asdict(edge) for edge in (refinement if keep_results else extraction).graph.edges
+            asdict(edge) | record.origin_of(edge.start_char, edge.url).columns
+            for edge in (refinement if keep_results else extraction).graph.edges
         ],
         "flags": [asdict(flag) for flag in refinement.graph.flags],
         "searches": _search_rows(refinement.searches, refinement.findings, keep_results),
@@ -68,10 +92,12 @@ def answer_row(
             prompt = prompt.replace(finding.excerpt() or _WITHHELD, _WITHHELD)
     return {
         "record_id": record.id,
+        "context_hash": record.context_hash,
         **answer.job._asdict(),
         **vars(score),
         "judged": [
             {"position": position, **vars(claim)}
+            | record.origin_of(claim.start_char, claim.source_url).columns
             | ({"source_text": None} if claim.source_url and not keep_results else {})
             for position, claim in enumerate(score.judged, 1)
         ],

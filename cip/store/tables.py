@@ -7,15 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from cip.store.database import Connection, literal
 from cip.store.derived import DERIVED_TABLES, derived_rows
 from cip.store.layout import Manifest, RunFolder
-from cip.store.parts import Kind, part_files
+from cip.store.parts import Kind, part_files, part_schema
 from cip.store.paths import StorePath
 
 RUN_TABLES = (
-    "runs", "record_rows", "extractions", "evidence", "edges", "flags", "searches", "scores",
-    "claims", "prompt_pieces", "checks", *DERIVED_TABLES,
+    "runs", "record_rows", "record_files", "extractions", "evidence", "edges", "flags", "searches",
+    "scores", "claims", "prompt_pieces", "checks", *DERIVED_TABLES,
 )  # fmt: skip
 _SCORE_KEY = "record_id, target, method, repeat"
 _KEYS: dict[Kind, str] = {
@@ -35,11 +37,17 @@ def _searches(key: str) -> str:
     return f"SELECT * EXCLUDE (shown), len(shown) > 0 AS used FROM ({_each(key, 'searches')})"
 
 
-_NOT_SCORES = "judged, pieces, searches, findings, reply_status, reply_error"
+_NOT_SCORES = "judged, pieces, searches, findings, reply_status, reply_error, context_hash"
 _FILLS: dict[Kind, list[tuple[str, str]]] = {
-    "records": [("record_rows", "FROM part")],
+    "records": [
+        ("record_rows", "SELECT * EXCLUDE (origins, files) FROM part"),
+        ("record_files", _each("record_id", "files")),
+    ],
     "refinements": [
-        ("extractions", "SELECT * EXCLUDE (evidence, edges, flags, searches) FROM part"),
+        (
+            "extractions",
+            "SELECT * EXCLUDE (evidence, edges, flags, searches, context_hash) FROM part",
+        ),
         *((table, _each("record_id", table)) for table in ("evidence", "edges", "flags")),
         ("searches", _searches("record_id")),
     ],
@@ -52,28 +60,49 @@ _FILLS: dict[Kind, list[tuple[str, str]]] = {
 }
 
 
-def part_rows(kind: Kind, files: Sequence[StorePath], scratch: Path) -> str:
-    """A query for the last row of each key. Only the keys are sorted, so memory stays small."""
+def part_rows(
+    kind: Kind, files: Sequence[StorePath], scratch: Path, records: str | None = None
+) -> str:
+    """Return a query for the last row of each key, with today's columns whatever the format.
+
+    `records` is such a query for the run's records. With it, rows that were made from a context
+    which their record no longer has are left out. Only keys are sorted, so memory stays small.
+    """
     with ThreadPoolExecutor(_DOWNLOADS) as downloads:
         paths = list(downloads.map(lambda file: file.on_disk(scratch), files))
-    listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    if not (template := scratch / f"empty-{kind}.parquet").exists():
+        pq.write_table(part_schema(kind).empty_table(), template)
+    listed = ", ".join(literal(glob.escape(str(path))) for path in (template, *paths))
     rows = (
         f"read_parquet([{listed}], filename = true, file_row_number = true, "
-        "hive_partitioning = false)"
+        "union_by_name = true, hive_partitioning = false)"
     )
+    current = f"FROM {rows}"
+    if records:
+        current += (
+            f" part ANTI JOIN ({records}) record ON part.record_id = record.record_id "
+            "AND part.context_hash <> record.context_hash"
+        )
     return (
-        f"SELECT * EXCLUDE (filename, file_row_number) FROM {rows} ANTI JOIN ("
-        f"SELECT filename, file_row_number FROM {rows} QUALIFY row_number() OVER ("
-        f"PARTITION BY {_KEYS[kind]} ORDER BY filename DESC, file_row_number DESC) > 1"
+        f"SELECT * EXCLUDE (filename, file_row_number) FROM {rows} SEMI JOIN ("
+        f"SELECT filename, file_row_number {current} QUALIFY row_number() OVER ("
+        f"PARTITION BY {_KEYS[kind]} ORDER BY filename DESC, file_row_number DESC) = 1"
         ") USING (filename, file_row_number)"
     )
 
 
+def current_rows(run: RunFolder, kind: Kind, scratch: Path) -> str:
+    """Return a query for the run's rows of this kind that still hold."""
+    of_a_context = kind in ("refinements", "answers")
+    records = current_rows(run, "records", scratch) if of_a_context else None
+    return part_rows(kind, part_files(run, kind), scratch, records)
+
+
 def run_rows(run: RunFolder, scratch: Path) -> Iterator[tuple[str, str]]:
-    """Tables, each with a query for rows that the run gives it."""
+    """Yield tables, each with a query for rows that the run gives it."""
     for kind, fills in _FILLS.items():
-        if files := part_files(run, kind):
-            part = f"WITH part AS ({part_rows(kind, files, scratch)})"
+        if part_files(run, kind):
+            part = f"WITH part AS ({current_rows(run, kind, scratch)})"
             for table, rows in fills:
                 yield table, f"{part} SELECT {literal(run.path.name)} AS run_id, * FROM ({rows})"
     yield from derived_rows(run, scratch)
