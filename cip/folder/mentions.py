@@ -36,6 +36,10 @@ class Mention:
         return max(self.levels.values())
 
     @property
+    def owners(self) -> set[int]:
+        return _owners(self.levels)
+
+    @property
     def weight(self) -> float:
         if not self.phrase.proper:
             return _COMMON_WEIGHT * self.own_share * self.fewness
@@ -109,6 +113,12 @@ def label_scores(mentions: list[Mention]) -> dict[int, float]:
     return scores
 
 
+def _owners(levels: dict[int, Level]) -> set[int]:
+    """Where some files are named for a phrase, a first page that mentions it does not count."""
+    least = Level.TITLE if Level.NAME in levels.values() else Level.TEXT
+    return {file for file, level in levels.items() if level >= least}
+
+
 def _users(entries: Entries, term: str) -> dict[int, Level]:
     """The files that use a name again and again, as they do their own short name."""
     if entries.sections_with([term]) > _MOST_USES:
@@ -120,7 +130,9 @@ def _users(entries: Entries, term: str) -> dict[int, Level]:
 
 def _mention(entries: Entries, phrase: Phrase, question: str, levels: dict[int, Level]) -> Mention:
     words = terms(phrase.span.of(question))
-    own_share = (entries.sections_with(words, levels) + 0.5) / (entries.sections_with(words) + 0.5)
+    own_share = (entries.sections_with(words, _owners(levels)) + 0.5) / (
+        entries.sections_with(words) + 0.5
+    )
     fewness = 1 - 0.7 * math.log(len(levels)) / math.log(entries.file_count + 1)
     before, after = question[: phrase.span.start], question[phrase.span.end :]
     listed = _LISTED_AFTER.search(before) or _LISTED_BEFORE.match(after)

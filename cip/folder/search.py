@@ -68,7 +68,7 @@ class _Search:
         return chosen + linked_notes(self._entries, self._words, chosen, self._overall, allowed)
 
     def _groups(self, subject: Mention, subjects: list[Mention]) -> Iterator[frozenset[int]]:
-        files = set(subject.levels)
+        files = subject.owners if len(subjects) > 1 else set(subject.levels)
         periods = _periods_of(subject, subjects, self._periods)
         dated = self._dated(periods, files) or [files_after(self._entries, periods, files) or files]
         self._other_periods |= files.difference(*dated)
