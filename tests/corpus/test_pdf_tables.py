@@ -82,6 +82,27 @@ def test_new_headings_start_a_new_table():
     ]
 
 
+def test_a_caption_between_two_tables_belongs_to_neither():
+    first = row(100, "", "2022", "2021") + row(112, "Sales", "5", "4")
+    second = at(50, 140, "Costs were as follows:") + bold(330, 152, "2020") + bold(420, 152, "2019")
+    assert read(first + second + row(164, "Wages", "3", "2"))[2:] == [
+        "Costs were as follows:",
+        "|  | 2020 | 2019 |",
+        "| Wages | 3 | 2 |",
+    ]
+
+
+def test_a_sentence_ends_a_table_that_it_does_not_cross():
+    sentence = "Rent before the new standard was much the same in both years."
+    page = (
+        row(100, "Leases", "", "", "75") + row(112, "Other", "", "", "20") + at(50, 140, sentence)
+    )
+    assert (
+        read(page + row(165, "Cash", "", "", "80") + row(177, "Assets", "", "", "65"))[2]
+        == sentence
+    )
+
+
 def test_a_bold_row_starts_a_new_table_of_words():
     page = "".join(
         bold(50, y, name) + bold(330, y, "Who") + row(y + 15, "First", "Nurse")

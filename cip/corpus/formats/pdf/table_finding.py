@@ -7,6 +7,7 @@ from statistics import median
 from cip.corpus.formats.pdf.model import DIVISION, Line, Span, is_amount, is_year, list_marker
 
 _WIDEST_GAP = 5  # ems between the baselines of two rows
+LONGEST_HEADING = 60  # characters in one line of it
 _LONGEST_LABEL = 16  # lines
 _NO_VALUE = re.compile(r"n/?\.?[am]\.?|nil|none|\W+", re.IGNORECASE)
 
@@ -46,10 +47,14 @@ def _end(lines: list[Line], first: int, margin: float, usual_size: float) -> int
         step = (line[0].y - lines[index - 1][0].y) / size
         if step > _WIDEST_GAP or index - end > _LONGEST_LABEL:
             break
-        if _heads(line, figures, step) if figures else _heads_words(line, row, step):
+        # Close under a row, words are a wrapped cell. Under a caption they are headings.
+        apart = step >= 1.4 or (index > end and line[-1].bold)
+        if figures and apart and _heads(line, figures, step, margin):
+            break
+        if not figures and _heads_words(line, row, step):
             break
         if _has_cells(line):
-            end, row, figures = index + 1, line, _amounts(line) or figures
+            end, row, figures = index + 1, line, max(_amounts(line), figures, key=len)
             fullest = max(fullest, line, key=len)
             continue
         if size > 1.2 * max(row[-1].size, usual_size):
@@ -57,6 +62,8 @@ def _end(lines: list[Line], first: int, margin: float, usual_size: float) -> int
         at_margin = line[0].left < (margin + row[1].left) / 2 or abs(line[0].left - row[0].left) < 1
         is_label = at_margin and not _in_later_column(line, fullest)
         crosses = line[-1].right > max(row[1].centre, figures[0].centre if figures else 0)
+        if is_label and step > 1.9 and line[-1].text[-1] == "." and line[-1].text.count(" ") > 8:
+            break
         if is_label and crosses and not _is_section(line, lines[index + 1 : index + 3], figures):
             break
         wrapped = step < 1.4 and (not is_label or line[0].text[0].islower() or step < 0.8)
@@ -91,14 +98,17 @@ def _amounts(line: Line) -> list[Span]:
     return [span for span in line[1:] if is_amount(span.text)]
 
 
-def _heads(line: Line, figures: list[Span], step: float) -> bool:
+def _heads(line: Line, figures: list[Span], step: float, margin: float) -> bool:
     """Tells whether a line puts new headings over the columns of figures above it."""
-    if step < 1.4 or any(is_amount(span.text) for span in line):
+    if any(is_amount(span.text) for span in line):
         return False
     over = [
         span
         for span in line
-        if span.centre > figures[0].left - 3 * span.size and not _NO_VALUE.fullmatch(span.text)
+        if span.left > margin + 8 * span.size
+        and span.right > figures[0].left - 3 * span.size
+        and len(span.text) <= LONGEST_HEADING
+        and not _NO_VALUE.fullmatch(span.text)
     ]
     if not any(span.overlap(figure) > -3 * span.size for span in over for figure in figures):
         return False
@@ -144,6 +154,6 @@ def _start(lines: list[Line], first: int, end: int, limit: int) -> int:
         if heads or (step < 1.4 and span.right < values and below.text[0].islower()):
             first = index
         # A section row may stand between the headings and the first figures.
-        elif span.right > values or first - index > 1 or not _amounts(lines[first]):
+        elif span.right > values or first - index > 1 or not any(map(_amounts, rows)):
             break
     return first

@@ -3,9 +3,8 @@
 import re
 
 from cip.corpus.formats.pdf.model import Line, Span, is_amount, is_year, join_wrapped
-from cip.corpus.formats.pdf.table_finding import aligned
+from cip.corpus.formats.pdf.table_finding import LONGEST_HEADING, aligned
 
-_LONGEST = 60  # characters in a line of a heading
 _DAY = re.compile(r"[a-z]{3}\.? \d\d?,", re.IGNORECASE)
 _PERIOD = re.compile(r"\b(?:(?:19|20)\d\d|ended|ending|as of)\b|[a-z]{3} \d\d?,$", re.IGNORECASE)
 
@@ -20,20 +19,20 @@ def header_length(lines: list[Line]) -> int:
         has_label = line[0].left < (margin + values) / 2
         if has_label and len(line) == 1:
             continue
-        bold = all(span.bold for span in line[has_label:])
-        if count and not bold and not all(_PERIOD.search(span.text) for span in line[has_label:]):
+        if any(len(span.text) > LONGEST_HEADING and not span.bold for span in line[has_label:]):
+            break
+        if count and not all(span.bold or _PERIOD.search(span.text) for span in line[has_label:]):
             last = lines[count - 1][-1]
             wraps = (
                 figures is not None and figures - index < 4 and line[0].y - last.y < 1.3 * last.size
             )
-            wordy = has_label or not figures or any(len(span.text) > _LONGEST for span in line)
-            if (has_label and last.bold) or (labelled and not wraps and wordy):
+            if (has_label and last.bold) or (labelled and not wraps and (has_label or not figures)):
                 break
         count, labelled = index + 1, labelled or has_label
     if figures is None and count:
         # Two plain columns of words are as likely to be names and values.
         plain = not lines[0][-1].bold and max(map(len, lines)) == 2
-        if plain or any(len(span.text) > _LONGEST for span in lines[0]):
+        if plain or any(len(span.text) > LONGEST_HEADING for span in lines[0]):
             return 0
         if count == len(lines):
             return int(len(lines[0]) > 2 and count > 1)
