@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import json
 import os
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,13 @@ from tests.runs import wait_until
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WINDOW = 200
 SMALL = {"options": {"max_model_len": WINDOW}}
+FAILING_ENGINE = """
+import json, logging.config, os
+logging.config.dictConfig(json.load(open(os.environ["VLLM_LOGGING_CONFIG_PATH"])))
+log = logging.getLogger("vllm.v1.engine.core")
+log.warning("No optional kernel.", exc_info=ImportError("harmless"))
+log.error("EngineCore failed to start.", exc_info=ValueError("Free memory is less than desired"))
+"""
 
 
 @cache
@@ -34,12 +42,13 @@ def tokenizer():
 
 
 @pytest.fixture
-def vllm(monkeypatch):
+def vllm(monkeypatch, tmp_path_factory):
     """The stand-in's engine class. It echoes, keeps its requests, and holds those with HOLD."""
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "stand_in")
     monkeypatch.setattr(os, "environ", os.environ.copy())
     monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", lambda folder: tokenizer())
     monkeypatch.setattr(engine, "_HEALTH_CHECK_S", 0.05)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("logs")))
     module = importlib.import_module("vllm")
 
     class Scripted(module.AsyncLLMEngine):
@@ -199,9 +208,10 @@ def test_a_dead_engine_stops_the_calls_under_way_and_all_later_ones(vllm, pool):
     assert len(vllm.requests) == 2
 
 
-def test_a_failed_start_is_a_bad_set_up(vllm):
+def test_a_failed_start_is_a_bad_set_up_and_quotes_the_engines_own_process(vllm):
     def refuse(self, options):
-        raise ValueError("Free memory on device is less than desired")
+        subprocess.run([sys.executable, "-c", FAILING_ENGINE], env=os.environ, check=True)
+        raise RuntimeError("Engine core initialization failed. See root cause above.")
 
     vllm.__init__ = refuse
     with pytest.raises(CipError, match=r"Free memory.*gpu_memory") as raised:

@@ -15,7 +15,8 @@ from typing import Any
 from cip.config import VllmSettings
 from cip.errors import CipError, RunStoppedError, describe
 from cip.models.hub import model_folder
-from cip.models.vllm_engine.options import ENVIRONMENT, engine_options
+from cip.models.vllm_engine.error_log import ErrorLog
+from cip.models.vllm_engine.options import engine_options
 from cip.models.vllm_engine.requests import Generation, Request, read_output, sampling_params
 
 log = logging.getLogger(__name__)
@@ -45,7 +46,9 @@ class Engine:
     ) -> None:
         self._model = model
         self._adapter = adapter
-        self._llm = _start(model, engine_options(settings, adapter))
+        options = engine_options(settings, adapter)
+        self._errors = ErrorLog()
+        self._llm = _start(model, options, self._errors)
         window = self._llm.model_config.max_model_len
         self._window = min(window, context_tokens or window)
         self._closed = False
@@ -78,7 +81,9 @@ class Engine:
             generation = Generation("error", "the engine died on its first prompts")
         if generation.error:
             cure = f" Check that {self._adapter} is a plain LoRA of it." if self._adapter else ""
-            raise CipError(f"vLLM cannot run {self._model} ({generation.error}).{cure}")
+            raise CipError(
+                f"vLLM cannot run {self._model} ({generation.error}).{self._errors.cause()}{cure}"
+            )
         return generation
 
     def close(self) -> None:
@@ -95,7 +100,7 @@ class Engine:
     def _require_alive(self) -> None:
         if self._closed or self._llm.errored:
             raise RunStoppedError(
-                f"The vLLM engine for {self._model} died; its log has the cause. If memory ran "
+                f"The vLLM engine for {self._model} died.{self._errors.cause()} If memory ran "
                 "out, lower vllm.gpu_memory. Then run the same command again."
             )
 
@@ -131,9 +136,8 @@ class Engine:
         self._loop.stop()
 
 
-def _start(model: str, options: dict[str, Any]) -> Any:
-    for name, value in ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
+def _start(model: str, options: dict[str, Any], errors: ErrorLog) -> Any:
+    os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
     folder = model_folder(model)
     try:
         from vllm import AsyncEngineArgs, AsyncLLMEngine
@@ -144,6 +148,7 @@ def _start(model: str, options: dict[str, Any]) -> Any:
         return AsyncLLMEngine.from_engine_args(arguments, usage_context=UsageContext.LLM_CLASS)
     except Exception as error:
         raise CipError(
-            f"vLLM could not start {model} ({describe(error)}). Check vllm.options, that there is "
-            "a free NVIDIA GPU, and that vllm.gpu_memory and vllm.tensor_parallel suit it."
+            f"vLLM could not start {model} ({describe(error)}).{errors.cause()} Check "
+            "vllm.options, that there is a free NVIDIA GPU, and that vllm.gpu_memory and "
+            "vllm.tensor_parallel suit it."
         ) from error

@@ -1,4 +1,4 @@
-"""The arguments and environment variables with which vLLM starts."""
+"""The arguments with which vLLM starts."""
 
 import json
 from pathlib import Path
@@ -7,11 +7,6 @@ from typing import Any
 from cip.config import VllmSettings
 from cip.errors import CipError, describe
 
-ENVIRONMENT = {
-    "VLLM_NO_USAGE_STATS": "1",
-    "VLLM_LOGGING_STREAM": "ext://sys.stderr",  # Standard output is for results.
-    "VLLM_LOGGING_LEVEL": "WARNING",
-}
 _LORA_RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # `max_lora_rank` takes no others.
 
 
