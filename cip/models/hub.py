@@ -8,6 +8,7 @@ from typing import Any
 
 from cip.errors import CipError
 from cip.models.cache import cache_dir
+from cip.records import digest
 
 _WEIGHTS = "*.safetensors"
 _WANTED = ["*.json", _WEIGHTS, "*.txt", "*.model", "*.jinja"]
@@ -24,12 +25,12 @@ def tokenizer_file(name: str) -> Path:
 
 
 def copy_name(name: str) -> str:
-    """Where `cip download` puts a model, inside the folder that becomes the cache."""
+    """Return where `cip download` puts a model, inside the folder that becomes the cache."""
     return f"models/{name.replace('/', '--')}"
 
 
 def own_folder(name: str, needed: str) -> Path | None:
-    """The folder that `name` is, or its copy in the cache."""
+    """Return the folder that `name` is, or its copy in the cache."""
     copy = cache_dir() / copy_name(name)
     return Path(name) if Path(name).is_dir() else copy if any(copy.glob(needed)) else None
 
@@ -77,7 +78,7 @@ def _download(name: str, patterns: Sequence[str]) -> Path:
 
 @cache
 def weights_digest(folder: Path) -> str:
-    """A version for a model or adapter: the same wherever its files are copied."""
+    """Return a version for a model or adapter that is the same wherever its files are copied."""
     hashed = hashlib.sha256()
     for path in sorted([*folder.glob("*.safetensors"), *folder.glob("calibration.json")]):
         size = path.stat().st_size
@@ -87,6 +88,15 @@ def weights_digest(folder: Path) -> str:
                 file.seek(offset)
                 hashed.update(file.read(1 << 16))
     return hashed.hexdigest()[:12]
+
+
+def conversion_key(model: str, adapter: Path | None, *more: object) -> str:
+    """Name a converted model by all that shapes it, so that a stale one is never opened."""
+    folder = model_folder(model)
+    files = sorted(folder.glob("*.json")) + (sorted(adapter.glob("adapter_*")) if adapter else [])
+    contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
+    # The weights may have been trained since this process last looked.
+    return digest(weights_digest.__wrapped__(folder), contents, adapter is None, *more)
 
 
 def model_version(name: str) -> str:

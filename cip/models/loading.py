@@ -37,6 +37,17 @@ def merge_adapter(model: Any, adapter: Path) -> Any:
         ) from error
 
 
+def save_for_ctranslate2(model: Any, folder: Path, precision: str) -> None:
+    """Write a loaded transformers model in CTranslate2's format."""
+    from ctranslate2.converters import TransformersConverter
+
+    class Converter(TransformersConverter):  # type: ignore[misc]
+        def load_model(self, *_: Any, **__: Any) -> Any:
+            return model
+
+    Converter(model.config.name_or_path).convert(str(folder), quantization=precision, force=True)
+
+
 def _transformers() -> Any:
     import transformers
 

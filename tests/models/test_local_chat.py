@@ -42,12 +42,11 @@ def test_a_folder_without_weights_is_no_model(tmp_path):
         model_folder(str(tmp_path))
 
 
-@pytest.mark.parametrize("halve", [False, True])
-def test_packed_weights_give_the_same_logits(halve):
+def test_packed_weights_give_the_same_logits():
     model, ids = load_model("AutoModelForCausalLM", MODEL), torch.tensor([[5, 600, 7000]])
     with torch.inference_mode():
         plain = model(ids).logits
-        pack_linear_layers(model, halve=halve)
+        pack_linear_layers(model)
         assert torch.allclose(model(ids).logits, plain, atol=1e-3)
 
 

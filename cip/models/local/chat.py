@@ -29,7 +29,7 @@ class LocalChat:
         self._model = load_model(
             "AutoModelForCausalLM", settings.model, dtype=best_dtype(best_device())
         )
-        pack_linear_layers(self._model, halve=True)
+        pack_linear_layers(self._model)
         self._window = settings.context_tokens or self._model.config.max_position_embeddings
         ends = self._model.generation_config.eos_token_id
         self._ends = ends if isinstance(ends, list) else [ends]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from cip.models.cache import cached_folder
 from cip.models.chat_format import encode_plain
 from cip.models.hardware import best_device, best_dtype, cpu_threads
-from cip.models.hub import model_folder, weights_digest
+from cip.models.hub import conversion_key
 from cip.models.interface import Completer, Completion, require_adapter_effect
-from cip.models.loading import load_model, load_tokenizer, merge_adapter
-from cip.records import digest
+from cip.models.loading import load_model, load_tokenizer, merge_adapter, save_for_ctranslate2
 
 _PROBE_TOKENS = 12
 _BATCH = 24
@@ -31,13 +32,13 @@ class TransformersCompleter:
     def __init__(
         self, model: str, adapter: Path | None, probe: str, dtype: Any = "float32"
     ) -> None:
-        self._tokenizer = load_tokenizer(model)
+        self.tokenizer = load_tokenizer(model)
         self.model = load_model("AutoModelForCausalLM", model, dtype=dtype)
-        (self.untuned_probe,) = self.complete([probe], _PROBE_TOKENS)
         if adapter:
+            (untuned,) = self.complete([probe], _PROBE_TOKENS)
             self.model = merge_adapter(self.model, adapter)
             (tuned,) = self.complete([probe], _PROBE_TOKENS)
-            require_adapter_effect(str(adapter), tuned, self.untuned_probe)
+            require_adapter_effect(str(adapter), tuned, untuned)
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
         batches = (prompts[at : at + _BATCH] for at in range(0, len(prompts), _BATCH))
@@ -46,8 +47,8 @@ class TransformersCompleter:
     def _complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
         import torch
 
-        end = self._tokenizer.eos_token_id
-        rows = [encode_plain(self._tokenizer, prompt) for prompt in prompts]
+        end = self.tokenizer.eos_token_id
+        rows = [encode_plain(self.tokenizer, prompt) for prompt in prompts]
         width = max(map(len, rows))
         ids = torch.tensor([[end] * (width - len(row)) + row for row in rows])
         mask = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows])
@@ -65,7 +66,7 @@ class TransformersCompleter:
             output.sequences, output.scores, normalize_logits=True
         )
         return [
-            _completion(self._tokenizer, list(zip(written, scores, strict=True)))
+            _completion(self.tokenizer, end, list(zip(written, scores, strict=True)))
             for written, scores in zip(
                 output.sequences[:, width:].tolist(), logprobs.tolist(), strict=True
             )
@@ -73,72 +74,78 @@ class TransformersCompleter:
 
 
 class QuantisedCompleter:
-    """The adapter is merged and the model converted once; later starts load it from the cache."""
+    """The adapter is merged and the model converted once. Later starts need no torch."""
 
     def __init__(
         self, model: str, adapter: Path | None, probe: str, wanted_lines: int | None
     ) -> None:
         import ctranslate2
+        from tokenizers import Tokenizer
 
         self._wanted_lines = wanted_lines
         folder = convert(model, adapter, probe)
-        self._tokenizer = load_tokenizer(model)
+        self._end: int = json.loads((folder / "cip.json").read_bytes())["end"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # Those typed in a document stay text.
         self._generator = ctranslate2.Generator(
             str(folder), compute_type="int8", intra_threads=cpu_threads()
         )
-        if adapter:
-            untuned = Completion((folder / "untuned_probe.txt").read_text("utf-8"))
-            require_adapter_effect(str(adapter), self.complete([probe], _PROBE_TOKENS)[0], untuned)
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
-        tokenizer = self._tokenizer
-        steps: list[list[tuple[int, float]]] = [[] for _ in prompts]
-        rows = [tokenizer.convert_ids_to_tokens(encode_plain(tokenizer, p)) for p in prompts]
-        lines = [0] * len(prompts)
+        encodings = self._tokenizer.encode_batch_fast(list(prompts), add_special_tokens=False)
+        rows = [list(map(self._tokenizer.id_to_token, encoding.ids)) for encoding in encodings]
         order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
+        done: dict[int, Completion] = {}
         for at in range(0, len(order), _BATCH):
             batch = order[at : at + _BATCH]
+            completions = self._complete([rows[row] for row in batch], max_tokens)
+            done.update(zip(batch, completions, strict=True))
+        return [done[row] for row in range(len(rows))]
 
-            def record(step: Any, batch: list[int] = batch) -> bool:
-                row = batch[step.batch_id]
-                steps[row].append((step.token_id, step.log_prob))
-                lines[row] += tokenizer.decode([step.token_id]).count("\n")
-                if enough := lines[row] == self._wanted_lines:
-                    steps[row].append((tokenizer.eos_token_id, 0.0))
-                return enough
+    def _complete(self, rows: list[list[Any]], max_tokens: int) -> list[Completion]:
+        steps: list[list[tuple[int, float]]] = [[] for _ in rows]
+        lines = [0] * len(rows)
 
-            self._generator.generate_batch(
-                [rows[row] for row in batch],
-                max_length=max_tokens,
-                end_token=tokenizer.eos_token,
-                include_prompt_in_result=False,
-                return_scores=True,
-                callback=record,
-            )
-        return [_completion(tokenizer, written) for written in steps]
+        def record(step: Any) -> bool:
+            row = step.batch_id
+            steps[row].append((step.token_id, step.log_prob))
+            lines[row] += self._tokenizer.decode([step.token_id]).count("\n")
+            if enough := lines[row] == self._wanted_lines:
+                steps[row].append((self._end, 0.0))
+            return enough
+
+        self._generator.generate_batch(
+            rows,
+            max_length=max_tokens,
+            end_token=[self._end],
+            include_prompt_in_result=False,
+            return_scores=True,
+            callback=record,
+        )
+        return [_completion(self._tokenizer, self._end, written) for written in steps]
 
 
 def convert(model: str, adapter: Path | None, probe: str) -> Path:
+    """An adapter that changes nothing is refused here, so no such model reaches the cache."""
+
     def build(folder: Path) -> None:
-        from ctranslate2.converters import TransformersConverter
-
         merged = TransformersCompleter(model, adapter, probe)
+        save_for_ctranslate2(merged.model, folder, "int8")
+        merged.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "cip.json").write_text(json.dumps({"end": merged.tokenizer.eos_token_id}))
 
-        class Converter(TransformersConverter):  # type: ignore[misc]
-            def load_model(self, *_: Any, **__: Any) -> Any:
-                return merged.model
-
-        Converter(str(model_folder(model))).convert(str(folder), quantization="int8")
-        (folder / "untuned_probe.txt").write_text(merged.untuned_probe.text, "utf-8")
-
-    versions = [weights_digest(model_folder(model)), adapter and weights_digest(adapter), probe]
-    return cached_folder(f"int8-{digest(*versions)}", build)
+    return cached_folder(f"completer-{conversion_key(model, adapter)}", build)
 
 
-def _completion(tokenizer: Any, steps: list[tuple[int, float]]) -> Completion:
-    ids = [token for token, _ in steps]
-    ended = tokenizer.eos_token_id in ids
-    ids = ids[: ids.index(tokenizer.eos_token_id)] if ended else ids
-    texts = tokenizer.batch_decode([[token] for token in ids]) if ids else []
-    pieces = [(text, logprob) for text, (_, logprob) in zip(texts, steps, strict=False)]
-    return Completion(tokenizer.decode(ids), pieces, "stop" if ended else "length")
+def _completion(tokenizer: Any, end: int, steps: list[tuple[int, float]]) -> Completion:
+    def decode(ids: list[int]) -> str:
+        return tokenizer.decode(ids, skip_special_tokens=False)
+
+    written = list(takewhile(lambda step: step[0] != end, steps))
+    return Completion(
+        decode([token for token, _ in written]),
+        [(decode([token]), logprob) for token, logprob in written],
+        "stop" if len(written) < len(steps) else "length",
+    )
