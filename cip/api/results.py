@@ -51,6 +51,7 @@ class Claim(_Result):
     text: str
     verdict: Literal["supported", "contradicted", "unsupported"]
     probability: float
+    reason: str | None = Field(None, description="Why it has this verdict, in a sentence.")
     response_start: int
     response_end: int
     source_text: str | None = Field(description="The source sentence that bears most on it.")

@@ -11,6 +11,14 @@ THRESHOLD = 0.5
 _PATH_FLOOR = 0.6  # a path supports its claim, whatever the model thinks
 _VETO_FACTOR = 0.1  # keeps a vetoed claim under the threshold, and its rank among the others
 _GRAPH_ONLY = {True: 0.95, False: 0.05}
+_REASONS = {
+    "no_source": "No source sentence shares a word with it.",
+    "number": "The source does not give this figure.",
+    "negation": "One of the claim and the source denies what the other says.",
+    "direction": "The source has cause and effect the other way round.",
+    "correlation": "The source states a correlation, not a cause.",
+    "answer": "The source sentences on this question do not hold the answer.",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class JudgedClaim:
     verdict: Verdict
     probability: float
     decided_by: str  # graph, entailment, no_source, or the name of a guard
+    reason: str
     on_path: bool  # supported by Algorithm 1 alone
     causal: bool
     # Where the response says it, and the source sentence that bears most on it.
@@ -46,6 +55,10 @@ def claim_probability(
     return _PATH_FLOOR + (1 - _PATH_FLOOR) * probability if inspection.graph.path else probability
 
 
+def _by_likeness(probability: float) -> str:
+    return "The source says so." if probability >= THRESHOLD else "The source does not say so."
+
+
 def judge(
     inspection: Inspection, entailment: Entailment | None, calibration: Calibration
 ) -> JudgedClaim:
@@ -64,6 +77,7 @@ def judge(
         verdict="supported" if probability >= THRESHOLD else verdict,
         probability=round(probability, 4),
         decided_by=decided_by,
+        reason=_REASONS.get(decided_by) or _by_likeness(probability),
         on_path=bool(path) and veto is None,
         causal=bool(claim.causes),
         response_start=claim.span.start,

@@ -88,7 +88,7 @@ _SCHEMAS: dict[Kind, list[tuple[str, pa.DataType]]] = {
         (
             "judged",
             _many(
-                *_fields(_TEXT, "text verdict decided_by source_url source_text"),
+                *_fields(_TEXT, "text verdict decided_by reason source_url source_text"),
                 ("probability", _REAL),
                 *_fields(_FLAG, "on_path causal"),
                 *_fields(_INT, "position response_start response_end"),

@@ -17,6 +17,7 @@ from cip.text.spans import Span
 
 PartRow = dict[str, Any]
 _WITHHELD = "[not stored]"
+_WITHOUT_QUOTES = {"source_text": None, "reason": "It rests on a search result that is not stored."}
 _FAULTS = ("malformed", "empty", "cut_off", "unanchored", "doubtful")
 _REPLY_FIELDS = ("input_tokens", "output_tokens", "cost_usd", "served_model", "finish_reason")
 
@@ -98,7 +99,7 @@ def answer_row(
         "judged": [
             {"position": position, **vars(claim)}
             | record.origin_of(claim.start_char, claim.source_url).columns
-            | ({"source_text": None} if claim.source_url and not keep_results else {})
+            | (_WITHOUT_QUOTES if claim.source_url and not keep_results else {})
             for position, claim in enumerate(score.judged, 1)
         ],
         "response": reply.text,
