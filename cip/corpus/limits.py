@@ -2,6 +2,8 @@
 
 RECORD_CHARS = 5_000_000
 QUESTION_CHARS = 100_000
+# The scorer reads no more than this of a response, apart from its reasoning.
+ANSWER_CHARS = 100_000
 ID_CHARS = 1_000
 # JSON may spend six characters on one, so a line can be much longer than its record.
 LINE_CHARS = 40_000_000

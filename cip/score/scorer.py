@@ -9,6 +9,7 @@ from cip.config import ScorerSettings
 from cip.models.interface import Reply
 from cip.records import Record
 from cip.score.accuracy import accuracy
+from cip.score.claims.size import size_fault
 from cip.score.claims.split import SplitResponse, split_response
 from cip.score.consistency import find_cycle
 from cip.score.density import informative_claims, response_tokens
@@ -99,6 +100,8 @@ class Scorer:
         record, reply, findings = case.record, case.reply, case.findings
         if reply.status in ("too_long", "error", "filtered"):
             return Score(reply.status, reply.error)
+        if fault := size_fault(reply.text, record.question):
+            return Score("too_long", fault)
         if not reply.text.strip():
             blank = SplitResponse("", [], abstains=False, opens_by_abstaining=False)
             correct, f1 = accuracy(blank, record.answers)
@@ -120,7 +123,8 @@ class Scorer:
     def _conclude(self, case: Case, inspected: _Inspected, entailments: _Entailments) -> Score:
         record, reply = case.record, case.reply
         response, inspections = inspected.response, inspected.inspections
-        correct, f1 = accuracy(response, record.answers)
+        entails = self._verifier.judge if self._verifier else None
+        correct, f1 = accuracy(response, record.answers, entails)
         judged = [
             judge(i, entailments.get((i.premise, i.hypothesis)), self._calibration)
             for i in inspections

@@ -136,7 +136,7 @@ def test_a_cut_off_reply_is_scored_as_far_as_it_goes(score):
     [
         ("It is based in Kestrow, in the north.", ["Kestrow"], True),
         ("It is based in Kestrowshire, up north.", ["Kestrow"], False),
-        ("It is big. It is old. It is based in Kestrow.", ["Kestrow"], False),
+        ("It is big. It is old. It is based in Kestrow.", ["Kestrow"], True),
         ("No, although some say yes.", ["yes"], False),
         ("Not in the sources.", ["no"], False),
         ("Not in the sources.", [], True),

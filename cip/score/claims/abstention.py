@@ -36,7 +36,7 @@ _ABOUT_SOURCES = re.compile(
 )
 
 
-def declines(statements: Sequence[Statement], question: Question, response: str) -> bool:
+def declines(statements: Sequence[Statement], question: Question) -> bool:
     """Tell whether the response refuses, and answers no part of the question."""
     refusals = [statement for statement in statements if statement.kind == "refusal"]
     if len(refusals) in (0, len(statements)):
@@ -47,14 +47,13 @@ def declines(statements: Sequence[Statement], question: Question, response: str)
         _INABILITY.search(refusal.text) and _nearness(refusal, question) >= _ON_TOPIC
         for refusal in refusals
     )
-    if not gives_up and not all(_is_explanation(s, response) for s in opening):
+    if not gives_up and not all(map(_is_explanation, opening)):
         return False
     open_parts = _parts_not_declined(refusals, question)
     for statement in statements:
         if statement.kind == "refusal":
             continue
-        sentence = statement.span.of(response)
-        if opening_verdict(statement.text)[0] or _GIVES_ANSWER.search(sentence):
+        if opening_verdict(statement.text)[0] or _GIVES_ANSWER.search(statement.sentence):
             return False
         is_last_word = statement.span.start >= refusals[-1].span.start
         has_result = bool(_RESULT.search(statement.text))
@@ -64,7 +63,7 @@ def declines(statements: Sequence[Statement], question: Question, response: str)
             continue
         if any(part & set(terms(statement.text)) for part in open_parts):
             return False
-        if is_last_word and _CONCLUDES.match(sentence):
+        if is_last_word and _CONCLUDES.match(statement.sentence):
             return False
         is_prominent = is_last_word or statement is statements[0]
         if is_prominent and _fits_as_answer(statement, question, refusals[-1]):
@@ -72,9 +71,8 @@ def declines(statements: Sequence[Statement], question: Question, response: str)
     return True
 
 
-def _is_explanation(statement: Statement, response: str) -> bool:
-    sentence = statement.span.of(response)
-    return bool(_EXPLAINS.search(statement.text) or _ABOUT_SOURCES.match(sentence))
+def _is_explanation(statement: Statement) -> bool:
+    return bool(_EXPLAINS.search(statement.text) or _ABOUT_SOURCES.match(statement.sentence))
 
 
 def _nearness(statement: Statement, question: Question) -> float:

@@ -41,8 +41,9 @@ _NOTE_MARK = re.compile(
     r"|(?:(?<=[a-zA-Z]{3})|(?<=[.,]))(?:[¹²³⁰⁴-⁹†‡]+|\^\d{1,2}\^?)"
 )
 _REFERENCES = re.compile(
-    r"[\s#*_>(-]*(?:\w+ )?(?P<name>source|reference|citation|bibliograph|works cited|footnote"
-    r"|further reading|see also|cited|retrieved from|documents? (?:used|consulted))"
+    r"[\s#*_>(-]{0,12}(?:\w{1,20} )?(?P<name>source|reference|citation|bibliograph"
+    r"|works cited|footnote|further reading|see also|cited|retrieved from"
+    r"|documents? (?:used|consulted))"
     r"(?:s|y|\(s\))?(?: used| cited| consulted)?[*_ ]*(?::[*_ ]*(?P<rest>.*)|$)",
     re.I,
 )

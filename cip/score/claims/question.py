@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cip.text.sentences import split_sentences
+from cip.text.sentences import LONGEST, split_sentences
 from cip.text.words import terms
 
 _ASKING = r"(?:what|which|who|whom|whose|where|when|why|how)"
@@ -20,6 +20,7 @@ _OPEN = re.compile(rf"(?:^|[,:] )(?:\w+ )?{_ASKING}\b", re.I)
 _NEXT_PART = re.compile(
     rf",? and (?:if so,? )?(?=(?:\w+ )?{_ASKING}\b|{_HELPER}\b|its\b|their\b|the\b)|; ", re.I
 )
+_MOST_PARTS = 8
 _OPTION = re.compile(r"(?<!\S)\(?([A-Ha-h])[).:]\s+")
 _CHOICE = re.compile(r"(?:option |choice )?\(?([A-H])(?:[).:,]+(?: (.*))?| [-–(](.*))?", re.I)
 
@@ -29,6 +30,7 @@ class Question:
     text: str
     asking: str  # the sentence that asks, without instructions, options or "True or false:"
     parts: list[frozenset[str]]  # the terms of each thing that is asked
+    all_terms: frozenset[str]  # also those of its instructions
     options: dict[str, str]  # by capital letter
     is_polar: bool  # It wants a yes or a no.
 
@@ -42,11 +44,12 @@ def read_question(text: str) -> Question:
     stem, options = _options(text)
     stem, true_or_false = _TRUE_OR_FALSE.subn("", stem)
     sentences = [" ".join(s.text.split()) for s in split_sentences(stem) if terms(s.text)]
-    asked = [s for s in sentences if s.endswith("?")] or sentences[-1:] or [stem.strip()]
+    asked = [s for s in sentences if s.endswith("?")] or sentences[-1:] or [stem.strip()[-LONGEST:]]
     parts = [frozenset(terms(part)) for s in asked for part in _NEXT_PART.split(s)]
     asking = asked[-1]
     is_polar = bool(true_or_false or (_POLAR.search(asking) and not _OPEN.search(asking)))
-    return Question(text, asking, [part for part in parts if part], options, is_polar)
+    parts = [part for part in dict.fromkeys(parts) if part][-_MOST_PARTS:]
+    return Question(text, asking, parts, frozenset(terms(text)), options, is_polar)
 
 
 def covers(words: frozenset[str] | set[str], part: frozenset[str]) -> float:
@@ -73,7 +76,7 @@ def _options(text: str) -> tuple[str, dict[str, str]]:
         return text, {}
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
     options = {
-        mark[1].upper(): text[mark.end() : end].partition("\n")[0].strip(" ,;.?")
+        mark[1].upper(): text[mark.end() : end].partition("\n")[0][:LONGEST].strip(" ,;.?")
         for mark, end in zip(marks, ends, strict=True)
     }
     return text[: marks[0].start()], {k: v.removesuffix(" or") for k, v in options.items()}

@@ -49,6 +49,7 @@ class SplitResponse:
     opens_by_abstaining: bool
     # What it asserts before the split, and for a refusal the explanation.
     statements: list[Statement] = field(default_factory=list)
+    question: Question = field(default_factory=lambda: read_question(""))
 
 
 def split_response(response: str, question: str) -> SplitResponse:
@@ -57,7 +58,7 @@ def split_response(response: str, question: str) -> SplitResponse:
     plain = without_markup(without_references(final, question))
     statements = read_statements(plain, asked)
     refuses = [statement.kind == "refusal" for statement in statements]
-    declined = declines(statements, asked, plain)
+    declined = declines(statements, asked)
     asserted = [statement for statement in statements if statement.kind != "refusal"]
     return SplitResponse(
         " ".join(without_markup(final).split()),
@@ -65,6 +66,7 @@ def split_response(response: str, question: str) -> SplitResponse:
         any(refuses),
         declined or any(refuses[:1]),
         asserted,
+        asked,
     )
 
 

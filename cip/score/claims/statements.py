@@ -30,6 +30,7 @@ _LONGEST_TITLE = 8  # words
 class Statement:
     text: str
     span: Span  # of its sentence in the response
+    sentence: str  # that whole sentence, with its opening words such as "Therefore,"
     kind: Literal["sentence", "item", "cell", "equation", "refusal"]
     lead_in: str = ""  # the line or heading that introduces it
 
@@ -55,9 +56,9 @@ def read_statements(answer: str, question: Question) -> list[Statement]:
         elif more and (text.endswith(":") or _is_title(line, text, index, question)):
             lead_in, lead_role = text.rstrip(":"), _role(text, question)
             if lead_role == "refusal":
-                statements.append(Statement(lead_in, line.span, "refusal"))
+                statements.append(Statement(lead_in, line.span, marked, "refusal"))
             elif lead_role == "claim" and _leads_in_with_an_answer(text):
-                statements.append(Statement(lead_in, line.span, "sentence"))
+                statements.append(Statement(lead_in, line.span, marked, "sentence"))
         else:
             # "We work it out as:" gives no scope, but it is all that names a bare sum.
             scope = lead_in if lead_role == "claim" or _is_bare_sum(text) else ""
@@ -65,15 +66,15 @@ def read_statements(answer: str, question: Question) -> list[Statement]:
             is_announced = _ANNOUNCED.search(marked.removesuffix(text))
             for part, role in _parts(text, question):
                 if role == "refusal":
-                    statements.append(Statement(part, line.span, "refusal"))
+                    statements.append(Statement(part, line.span, marked, "refusal"))
                 elif not is_announced and _is_planned(part, role, list_role, calculates):
                     continue
                 elif _EQUALS.search(part):
-                    statements.append(Statement(part, line.span, "equation", scope))
+                    statements.append(Statement(part, line.span, marked, "equation", scope))
                 elif mark or not part.endswith((".", "!", '"', "”")):
-                    statements.append(Statement(part, line.span, "item", scope))
+                    statements.append(Statement(part, line.span, marked, "item", scope))
                 else:
-                    statements.append(Statement(part, line.span, "sentence"))
+                    statements.append(Statement(part, line.span, marked, "sentence"))
                     lead_in = ""
     return statements
 
@@ -164,14 +165,14 @@ def _is_title(line: Sentence, text: str, index: int, question: Question) -> bool
 
 
 def _cells(row: Sentence, sentences: list[Sentence]) -> list[Statement]:
-    if row.table is None or sentences[row.table] is row:
+    if row.table is None or sentences[row.table] == row:
         return []
     labels, cells = (
         [tidy(cell) for cell in re.split(r"[|\t]", line.text.strip().removeprefix("|"))]
         for line in (sentences[row.table], row)
     )
     return [
-        Statement(f"The {label} of {cells[0]} is {cell}.", row.span, "cell")
+        Statement(f"The {label} of {cells[0]} is {cell}.", row.span, row.text, "cell")
         for label, cell in zip(labels[1:], cells[1:], strict=False)
         if re.search(r"\w", cell)
     ]
