@@ -56,7 +56,7 @@ def _without_next_heading(run: list[Line], gutter: float) -> list[Line]:
 
 
 def _are_columns(left: list[Line], right: list[Line]) -> bool:
-    if not (
+    if len(right) < 2 or not (
         _is_prose([_words(line) for line in left]) and _is_prose([_words(line) for line in right])
     ):
         return False

@@ -78,6 +78,8 @@ def _join_near(row: list[Span]) -> Line:
 
 def _join_justified(line: Line) -> Line:
     """Joins words that justification has spread, which stand at exactly equal distances."""
+    if len(line) < 3 or sum(span.text[0].islower() for span in line) < 2:
+        return line
     joined: Line = []
     start = 0
     while start < len(line):
@@ -117,6 +119,8 @@ def _space_between(last: Span, span: Span) -> str | None:
         return ""
     if (gap < 2 and _CLOSER.fullmatch(span.text)) or (gap < 1.2 and span.text[0] in " ^"):
         return ""
+    if gap >= 5 and not span.is_field:
+        return None
     if gap < 5 and (_BULLET.fullmatch(last.text) or last.text in ("☐", "☒")):
         return " "
     if span.is_field and (last.text[-1] in ":?" or gap < 1):

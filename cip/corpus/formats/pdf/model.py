@@ -1,5 +1,6 @@
 """What a page is made of. Lengths are in points, and `y` grows down the page."""
 
+import functools
 import re
 from dataclasses import dataclass, field
 
@@ -62,6 +63,7 @@ def line_text(line: Line) -> str:
     return " ".join(span.text for span in line)
 
 
+@functools.lru_cache(maxsize=1024)
 def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text) is not None
 
@@ -70,6 +72,7 @@ def is_year(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
 
 
+@functools.lru_cache(maxsize=1024)
 def is_amount(text: str) -> bool:
     return is_figure(text) and not is_year(text)
 

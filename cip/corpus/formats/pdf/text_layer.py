@@ -140,6 +140,8 @@ class TextLayer:
 
     def _between(self, first: int, last: int) -> str:
         text = self.text[first : last + 1]
+        if text.isascii() and text.isprintable() and "  " not in text:
+            return text
         if _CONTROL.search(text):
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             text = text.translate(_PLAIN)
@@ -149,7 +151,8 @@ class TextLayer:
         """Describes the stretch whose angle was just measured, unless it is off the page."""
         text = self._between(first, last)
         pdfium.FPDFText_GetCharOrigin(self._handle, first, self._x, self._y)
-        y = self.upright(self._x.value, self._y.value, self._x.value, self._y.value)[1]
+        x, y = self._x.value, self._y.value
+        y = self.upright(x, y, x, y)[1]
         if not (text and right > 0 and left < self.width and -height < y < self.height + height):
             return None
         scale = math.hypot(self._matrix.c, self._matrix.d)

@@ -24,8 +24,8 @@ def write_pages(pages: list[Page]) -> tuple[str, list[int]]:
     blocks: list[_Block] = []
     for page in pages:
         _add_page(blocks, page, outline)
-    marked = unicodedata.normalize("NFC", mend_words(_markdown(blocks, outline)))
-    parts = marked.replace("\xad", "").split(PAGE_START)
+    marked = mend_words(_markdown(blocks, outline)).replace("\xad", "")
+    parts = unicodedata.normalize("NFC", marked).split(PAGE_START)
     text = "".join(parts).rstrip()
     return text, [min(start, len(text)) for start in accumulate(map(len, parts[:-1]))]
 
@@ -33,7 +33,7 @@ def write_pages(pages: list[Page]) -> tuple[str, list[int]]:
 def _body_style(pages: list[Page]) -> tuple[float, bool]:
     """Returns the size of most of the text, and whether it is bold."""
     styles: Counter[tuple[float, bool]] = Counter()
-    for page in pages:
+    for page in pages[:: len(pages) // 40 + 1]:
         for line in page.lines:
             styles[round(line[-1].size, 1), line[-1].bold] += len(line[-1].text)
     return max(styles, key=styles.__getitem__, default=(10, False))
