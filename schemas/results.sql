@@ -7,6 +7,9 @@ CREATE TABLE IF NOT EXISTS runs (
     rescored_from VARCHAR, cip_version VARCHAR, format INTEGER
 );
 
+-- Each run.json is kept whole, so that a lost one can be restored.
+CREATE TABLE IF NOT EXISTS manifests (run_id VARCHAR, manifest VARCHAR);
+
 CREATE TABLE IF NOT EXISTS contexts (context_hash VARCHAR, context VARCHAR);
 
 -- The parts that `contexts` was loaded from, so that a load reads only the new ones.
@@ -97,6 +100,8 @@ CREATE TABLE IF NOT EXISTS gates (
 );
 
 -- Format 2 adds these columns, to a new database and to one of format 1 alike.
+ALTER TABLE record_rows ADD COLUMN IF NOT EXISTS
+    origins STRUCT(start INTEGER, document VARCHAR, page INTEGER, ocr BOOLEAN)[];
 ALTER TABLE evidence ADD COLUMN IF NOT EXISTS document VARCHAR;
 ALTER TABLE evidence ADD COLUMN IF NOT EXISTS page INTEGER;
 ALTER TABLE evidence ADD COLUMN IF NOT EXISTS ocr BOOLEAN;

@@ -16,6 +16,7 @@ from cip.store.baseline import read_baseline, write_baseline
 from cip.store.derived import put_derived
 from cip.store.layout import Manifest, Results
 from cip.store.loading import loaded
+from cip.store.repair import require_whole
 from cip.store.stored import SourcesGoneError
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ def run_night(pipeline: Pipeline, results: Results) -> Night:
 
 
 def promote(results: Results, run_id: str) -> str:
+    require_whole(results)
     finished = [m.run_id for m in _own_runs(results) if m.finished]
     chosen = finished[-1] if finished and run_id == "latest" else run_id
     if chosen not in finished:
@@ -58,6 +60,7 @@ def _own_runs(results: Results) -> list[Manifest]:
 def _run_and_judge(pipeline: Pipeline, results: Results) -> Night:
     if unknown := set(pipeline.nightly.methods) - set(pipeline.methods):
         raise CipError(f"nightly.methods has {min(unknown)!r}, which is not in `methods`. Add it.")
+    require_whole(results)
     baseline, gates = _baseline(results), []
     try:
         # Before tonight's run, which then stays the newest.

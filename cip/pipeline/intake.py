@@ -103,19 +103,19 @@ class Intake:
             stored[name] for name in ("record_id", "question", "context_hash", "answers", "status")
         ]
         fingerprint = digest(content, row.response and vars(row.response))
-        if position in self._earlier:
-            if self._earlier[position] != fingerprint:
-                raise changed(self._run.results, f"the input differs at {row.place}")
-            return
-        if was_whole:
+        if self._earlier.get(position, fingerprint) != fingerprint:
+            raise changed(self._run.results, f"the input differs at {row.place}")
+        if was_whole and position not in self._earlier:
             raise changed(self._run.results, f"the input has new rows, from {row.place}")
-        self._parts["inputs"].append({"position": position, "digest": fingerprint})
-        if first:
-            self._parts["records"].append(stored)
         if self._keep_contexts and stored["context_hash"] not in self._contexts:
             self._contexts.add(stored["context_hash"])
             self._parts["contexts"].append(stored | {"context": row.record.context})
             self._chars += len(row.record.context)
+        if position in self._earlier:
+            return
+        self._parts["inputs"].append({"position": position, "digest": fingerprint})
+        if first:
+            self._parts["records"].append(stored)
 
     def _enqueue(self, row: Row, jobs: Sequence[Job], answer: Answer | None) -> None:
         finished = self._finished.get(row.record.id, set())

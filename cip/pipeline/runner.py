@@ -23,6 +23,7 @@ from cip.store.checks import Scope, check_run, great_expectations
 from cip.store.derived import discard_derived, put_derived
 from cip.store.layout import Manifest, Results, RunFolder, RunStatus, now
 from cip.store.loading import load, loaded
+from cip.store.repair import prepare_run, require_whole
 from cip.store.stored import copy_refinements, require_sources, stored_items
 from cip.store.tables import put_manifest
 
@@ -45,6 +46,7 @@ def score_again(
     pipeline: Pipeline, source: Results, results: Results, run_id: str | None = None
 ) -> Manifest:
     """Score the replies of a run in `source`, by default the last, as a new run."""
+    require_whole(source)
     manifests = source.manifests()
     if not manifests:
         raise CipError(f"{source.path} has no runs/ folder, which scoring again needs.")
@@ -62,16 +64,16 @@ def score_again(
         rescored_from=original.run_id,
     )
     with results.path.locked() as require_lock:
-        resumable = (
-            m
-            for m in results.manifests()
-            if not m.finished
-            and (m.rescored_from, m.identity) == (fresh.rescored_from, fresh.identity)
-        )
-        manifest = next(resumable, fresh)
+        manifest = prepare_run(results, lambda: _unfinished_like(fresh, results)) or fresh
         run = results.run(manifest.run_id)
         copy_refinements(stored, run)
         return _Command(pipeline, run, manifest, None, require_lock).complete(stored_items(stored))
+
+
+def _unfinished_like(fresh: Manifest, results: Results) -> Manifest | None:
+    wanted = fresh.rescored_from, fresh.identity
+    unfinished = (m for m in results.manifests() if not m.finished)
+    return next((m for m in unfinished if (m.rescored_from, m.identity) == wanted), None)
 
 
 def _with_answer(row: Row) -> Item:
@@ -89,7 +91,9 @@ def _run(
     identity = identity_of(pipeline, kind)
     preflight.fetch_scorer(pipeline.scorer)
     with results.path.locked() as require_lock:
-        manifest = None if new else run_to_resume(results, kind, identity)
+        manifest = prepare_run(
+            results, lambda: None if new else run_to_resume(results, kind, identity)
+        )
         manifest = manifest or Manifest(kind=kind)
         manifest.identity = extended(manifest.identity, identity)
         manifest.config = without_secrets(pipeline.model_dump(mode="json"))

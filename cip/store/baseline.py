@@ -1,4 +1,4 @@
-"""Which run the nightly gate compares with."""
+"""Records which run the nightly gate compares with."""
 
 import json
 

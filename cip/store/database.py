@@ -24,11 +24,25 @@ Connection = duckdb.DuckDBPyConnection
 # DuckDB 2 writes files that 1.x cannot open, unless it is told the older format.
 _WRITABLE = "STORAGE_VERSION 'v1.0.0'"
 _READER_PATIENCE_S = 60
+_FILE_FAULTS = (
+    duckdb.IOException,
+    duckdb.InvalidInputException,
+    duckdb.SerializationException,
+    duckdb.TransactionException,
+)
+
+
+class UnusableDatabaseError(CipError):
+    def __init__(self, results: Results, error: duckdb.Error) -> None:
+        super().__init__(
+            f"Cannot use {results.database} ({error}). Check the free space. If a file is "
+            f"damaged, run `cip repair` on {results.path}."
+        )
 
 
 @contextmanager
 def session() -> Iterator[tuple[Connection, Path]]:
-    """A connection with no database, and a scratch folder that lasts as long."""
+    """Yield a connection with no database, and a scratch folder that lasts as long."""
     with TemporaryDirectory(prefix="cip-") as scratch:
         # Extensions are never fetched: a query must not reach the network by surprise.
         config = {"autoinstall_known_extensions": False, "temp_directory": f"{scratch}/spill"}
@@ -39,13 +53,14 @@ def session() -> Iterator[tuple[Connection, Path]]:
 
 @contextmanager
 def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connection, Path]]:
-    """One transaction, in place if possible. With an open reader, a copy is swapped in."""
+    """Yield one transaction, in place if possible. With an open reader, a copy is swapped in."""
     database, path = results.database, Path(results.database.address)
+    afresh = afresh or not database.exists()  # A first load that fails then leaves no file.
     try:
         with session() as (connection, scratch), ExitStack() as afterwards:
             if isinstance(database, S3Path):
                 path = scratch / database.name
-                if not afresh and database.exists():
+                if not afresh:
                     database.download(path)
                 _attach(connection, path, _WRITABLE)
             elif afresh or not _attach(connection, path, _WRITABLE):
@@ -62,8 +77,44 @@ def writing(results: Results, *, afresh: bool = False) -> Iterator[tuple[Connect
             connection.execute("CHECKPOINT results; USE memory; DETACH results")
             if isinstance(database, S3Path):
                 database.upload(path)
-    except (duckdb.IOException, duckdb.InvalidInputException, duckdb.TransactionException) as error:
-        raise _unusable(results, error) from error
+            elif afresh:  # DuckDB would apply the old file's log to the new file.
+                Path(f"{path}.wal").unlink(missing_ok=True)
+    except _FILE_FAULTS as error:
+        raise UnusableDatabaseError(results, error) from error
+
+
+@contextmanager
+def snapshot(results: Results) -> Iterator[Connection]:
+    """Yield the database read-only, without waiting for a writer. A missing one is empty."""
+    database, path = results.database, Path(results.database.address)
+    if not database.exists():
+        with empty_database() as connection:
+            yield connection
+        return
+    try:
+        with session() as (connection, scratch):
+            if isinstance(database, S3Path):
+                _attach(connection, database.on_disk(scratch), "READ_ONLY")
+            elif not _attach(connection, path, "READ_ONLY"):
+                _attach(connection, shutil.copyfile(path, scratch / path.name), "READ_ONLY")
+            if not connection.execute("SHOW TABLES").fetchall():
+                use_empty(connection, "blank")
+            _require_known_format(connection, results)
+            yield connection
+    except _FILE_FAULTS as error:
+        raise UnusableDatabaseError(results, error) from error
+
+
+@contextmanager
+def empty_database() -> Iterator[Connection]:
+    with session() as (connection, _):
+        use_empty(connection, "results")
+        yield connection
+
+
+def use_empty(connection: Connection, name: str) -> None:
+    connection.execute(f"ATTACH ':memory:' AS {name}; USE {name}")
+    create_tables(connection)
 
 
 def attach_for_reading(connection: Connection, results: Results) -> None:
@@ -80,7 +131,7 @@ def attach_for_reading(connection: Connection, results: Results) -> None:
             time.sleep(0.2)
         _require_known_format(connection, results)
     except duckdb.Error as error:
-        raise _unusable(results, error) from error
+        raise UnusableDatabaseError(results, error) from error
 
 
 def create_tables(connection: Connection) -> None:
@@ -95,12 +146,12 @@ def rows_of(connection: Connection, query: str, parameters: object = None) -> li
 
 
 def literal(text: str) -> str:
-    """For the statements that take no parameters."""
+    """Quote a text, for the statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def _attach(connection: Connection, path: Path, options: str) -> bool:
-    """False if another program holds the file."""
+    """Return False if another program holds the file."""
     try:
         connection.execute(f"ATTACH {literal(str(path))} AS results ({options}); USE results")
     except duckdb.Error as error:
@@ -111,7 +162,7 @@ def _attach(connection: Connection, path: Path, options: str) -> bool:
 
 
 def _cached_copy(database: S3Path) -> Path:
-    """Downloaded once for each version, since people run many queries in a row."""
+    """The file is downloaded once for each version, since people run many queries in a row."""
     folder = cache_dir() / "results" / digest(database.address)
     path = folder / f"{digest(database.version())}.duckdb"
     if not path.exists():
@@ -125,10 +176,3 @@ def _cached_copy(database: S3Path) -> Path:
 def _require_known_format(connection: Connection, results: Results) -> None:
     ((newest,),) = connection.execute("SELECT coalesce(max(format), 0) FROM runs").fetchall()
     require_known_format(newest, results.database)
-
-
-def _unusable(results: Results, error: duckdb.Error) -> CipError:
-    return CipError(
-        f"Cannot use {results.database} ({error}). Check the free space. If the file is damaged, "
-        "delete it: the next command builds it again from runs/."
-    )

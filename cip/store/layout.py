@@ -29,6 +29,10 @@ def path_at(location: str) -> StorePath:
     return DiskPath(local_path(location))
 
 
+class DamagedManifestError(CipError):
+    """A run.json exists, but cannot be read."""
+
+
 class Check(BaseModel):
     name: str
     passed: bool
@@ -84,7 +88,10 @@ class Results:
         return sorted(filter(None, found), key=lambda manifest: manifest.started_at)
 
     def holds_runs(self) -> bool:
-        return self.database.exists() or bool(self.manifests())
+        return self.database.exists() or any(
+            (run / "run.json").exists() or (run / "records").children()
+            for run in (self.path / "runs").children()
+        )
 
 
 @dataclass(frozen=True)
@@ -104,8 +111,8 @@ class RunFolder:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError) as error:
-            raise CipError(
-                f"{self.manifest} is damaged. Restore it, or move its folder away."
+            raise DamagedManifestError(
+                f"{self.manifest} is damaged. Run `cip repair` on {self.results.path}."
             ) from error
 
     def write_manifest(self, manifest: Manifest) -> None:

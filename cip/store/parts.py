@@ -141,7 +141,7 @@ def read_part(file: StorePath, columns: Sequence[str] | None = None) -> pa.Table
         table = pq.ParquetFile(source).read(columns and list(columns))
     except (OSError, pa.ArrowException) as error:
         raise CipError(
-            f"{file} is damaged ({error}). Delete it and run the same command again."
+            f"{file} is damaged ({error}). Run `cip repair` on the results folder."
         ) from error
     # A part of an earlier format lacks the newer columns, which read as null.
     for name in columns or ():

@@ -11,14 +11,23 @@ from cip.extract.results import Extraction
 from cip.extract.version import extraction_key
 from cip.store.baseline import read_baseline
 from cip.store.cache import FileCache
+from cip.store.database import snapshot
 from cip.store.layout import Manifest, Results, now
 from cip.store.loading import load
+from cip.store.manifests import being_pruned, mark_being_pruned, survey_manifests
 from cip.store.parts import add_part, context_files, read_columns, read_part
+from cip.store.repair import DAMAGED, lost_manifests, repair_runs, restore_manifests
+from cip.store.restoring import stored_manifest
 
 
 def old_runs(results: Results, keep: int, older_than_days: float) -> list[Manifest]:
-    """Those that are both beyond the newest `keep` and older than that. Never a baseline."""
-    manifests = results.manifests()
+    """Return the runs beyond the newest `keep` that are that old. The baseline is never one."""
+    with snapshot(results) as connection:
+        found = survey_manifests(connection, results)
+        manifests = [stored_manifest(connection, run.path.name) for run in found.restorable]
+    if found.lost:
+        raise lost_manifests(results, found.lost)
+    manifests = sorted([*manifests, *found.readable], key=lambda manifest: manifest.started_at)
     if not manifests:
         raise CipError(f"{results.path} holds no runs/. Give the --output folder of a run.")
     latest_start = now() - timedelta(days=older_than_days)
@@ -32,11 +41,16 @@ def old_runs(results: Results, keep: int, older_than_days: float) -> list[Manife
 
 def prune(results: Results, runs: Sequence[Manifest]) -> None:
     """Hold the folder's lock. If it is cut short, doing it again finishes the work."""
-    for manifest in runs:
-        results.run(manifest.run_id).manifest.remove()
-    kept = {manifest.run_id: manifest for manifest in results.manifests()}
+    removed = being_pruned(results) | {manifest.run_id for manifest in runs}
+    with snapshot(results) as connection:
+        manifests = restore_manifests(connection, results)
+        kept = {m.run_id: m for m in manifests if m.run_id not in removed}
+        # The database is about to be built from the parts, so they must hold all that it does.
+        repair_runs(connection, results, list(kept.values()), thorough=True)
+    mark_being_pruned(results, removed)
     for folder in (results.path / "runs").children():
-        if folder.name not in kept and (folder / "inputs").children():
+        if folder.name in removed:
+            results.run(folder.name).manifest.remove()
             folder.remove()
 
     contexts: set[str] = set()
@@ -58,3 +72,8 @@ def prune(results: Results, runs: Sequence[Manifest]) -> None:
             file.remove()
     # Deleted rows would stay in the file's free blocks, so it is built anew.
     load(results, afresh=True)
+    if removed:  # These may hold the text of a removed run.
+        for file in (*results.path.children(), *(results.path / "contexts").children()):
+            if file.name.endswith(DAMAGED):
+                file.remove()
+    mark_being_pruned(results, [])

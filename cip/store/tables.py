@@ -17,7 +17,7 @@ from cip.store.paths import StorePath
 
 RUN_TABLES = (
     "runs", "record_rows", "record_files", "extractions", "evidence", "edges", "flags", "searches",
-    "scores", "claims", "prompt_pieces", "checks", *DERIVED_TABLES,
+    "scores", "claims", "prompt_pieces", "checks", "manifests", *DERIVED_TABLES,
 )  # fmt: skip
 _SCORE_KEY = "record_id, target, method, repeat"
 _KEYS: dict[Kind, str] = {
@@ -40,7 +40,7 @@ def _searches(key: str) -> str:
 _NOT_SCORES = "judged, pieces, searches, findings, reply_status, reply_error, context_hash"
 _FILLS: dict[Kind, list[tuple[str, str]]] = {
     "records": [
-        ("record_rows", "SELECT * EXCLUDE (origins, files) FROM part"),
+        ("record_rows", "SELECT * EXCLUDE (files) FROM part"),
         ("record_files", _each("record_id", "files")),
     ],
     "refinements": [
@@ -118,10 +118,12 @@ def put_manifest(connection: Connection, manifest: Manifest) -> None:
     ):
         found = manifest.identity.get(section)
         row[column] = json.dumps(found) if found else None
-    for table in ("runs", "checks"):
+    for table in ("runs", "checks", "manifests"):
         connection.execute(f"DELETE FROM {table} WHERE run_id = ?", [manifest.run_id])
     marks = ", ".join("?" * len(row))
     connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES ({marks})", list(row.values()))
+    whole = [manifest.run_id, manifest.model_dump_json()]
+    connection.execute("INSERT INTO manifests VALUES (?, ?)", whole)
     for check in manifest.checks:
         values = [manifest.run_id, check.name, check.passed, check.observed]
         connection.execute("INSERT INTO checks VALUES (?, ?, ?, ?)", values)

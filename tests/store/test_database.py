@@ -10,25 +10,12 @@ import pytest
 
 from cip.errors import CipError, RunStoppedError
 from cip.records import Record
-from cip.store import s3 as s3_store
-from cip.store.layout import Results
 from cip.store.loading import load
 from cip.store.paths import BusyError
 from tests.runs import query, wait_until
-from tests.s3 import s3, s3_endpoint  # noqa: F401
 from tests.store.builders import add_run, add_score
 
 COUNTS = "SELECT (SELECT count(*) FROM scores), (SELECT count(*) FROM latest_scores)"
-
-
-@pytest.fixture(params=["disk", "s3"])
-def anywhere(request, results, tmp_path, monkeypatch):
-    if request.param == "disk":
-        return results
-    monkeypatch.setenv("CIP_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(s3_store, "_HEARTBEAT_S", 0.1)
-    monkeypatch.setattr(s3_store, "_LEASE_S", 2)
-    return Results.at(request.getfixturevalue("s3").url("some results/"))
 
 
 def test_the_file_opens_alone_in_the_old_storage_format(results, tmp_path):
@@ -137,7 +124,7 @@ def test_a_damaged_database_names_the_cure(cip, results):
     results.database.write(b"not a database" * 1000)
     done = cip("sql", results.path, "SELECT 1")
     assert done.returncode == 2
-    assert "delete it" in done.stderr
+    assert "cip repair" in done.stderr
 
 
 def test_the_queries_in_the_docs_run(results):
