@@ -48,6 +48,7 @@ def add_scores(results, scores, records=None, **manifest):
     write_part(run, "inputs", [{"position": 0, "digest": ""}])
     answer = Answer(Job("t", "direct", 0), Reply("It's fine."), "Why?")
     good = answer_row(records[0], answer, Score(**GOOD), 0.1, keep_results=True)
+    good["context_hash"] = None  # It then holds for whichever record a score names.
     write_part(run, "answers", [good | score for score in scores])
     load(results)
     return run
