@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
+from cip.answer.reactive import _REQUEST as SEARCH_REQUEST
 from cip.score.accuracy import accuracy
 from cip.score.claims.split import split_response
 from cip.score.language import foreign_language
@@ -27,6 +28,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "response": lambda text: accuracy(split_response(text, _QUESTION), _GOLD),
     "question": lambda text: accuracy(split_response("No. Ada Voss", text), _GOLD),
     "gold answer": lambda text: accuracy(split_response("It is 12, Ada.", _QUESTION), [text]),
+    "search request": lambda text: SEARCH_REQUEST.search(text.removesuffix("x")),
     "language": lambda text: foreign_language(text, ["en"]),
     "causal wording": lambda text: (may_state_cause(text), causal_cues(text)),
 }

@@ -10,7 +10,7 @@ from cip.search.results import Finding, Search
 from cip.search.searcher import Searcher
 from cip.text.spans import Span
 
-_REQUEST = re.compile(r"^\W*SEARCH\W*:\W*(\w.*)$", re.M | re.I)
+_REQUEST = re.compile(r"^[^\w\n]*SEARCH[^\w:]*:\W*(\w.*)$", re.M | re.I)
 _QUERY_WORDS = 16  # a target must not send a passage of the user's document out either
 _RESULT_CHARS = 1000
 _LAST_CALL = "\n\nThere are no searches left. Give your answer now."

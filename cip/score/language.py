@@ -19,7 +19,7 @@ _PLAINLY_ENGLISH = STOP_WORDS - {
 
 
 def foreign_language(text: str, known: Collection[str]) -> str | None:
-    """The text's language, if it is surely none of those `known`."""
+    """Return the text's language, if it is surely none of those `known`."""
     sample = text[:_SAMPLE_CHARS]
     letters = [character for character in sample if character.isalpha()]
     other_script = sum("LATIN" not in unicodedata.name(c, "") for c in letters) > len(letters) / 2

@@ -78,12 +78,12 @@ def causal_cues(text: str) -> list[Cue]:
 
 
 def may_state_cause(text: str) -> bool:
-    """A quick test that spares a parse."""
+    """Tell cheaply whether a parse could find a cause."""
     return bool(_CUE.search(text) or _VERB.search(text))
 
 
 def relation_cue(relation: str) -> Cue | None:
-    """The cue that a subject-object relation ends in, such as "reduced" or "was caused by"."""
+    """Return the cue that a relation ends in, such as "reduced" or "was caused by"."""
     match = _CHANGE.search(relation)
     if match:
         return Cue(Span(*match.span()), match["backward"] is not None)
@@ -100,7 +100,7 @@ class Link:
 
     @property
     def verb(self) -> str:
-        """The link read from cause to effect. "reduced" must not become a plain "causes"."""
+        """Return the link read from cause to effect, keeping a verb such as "reduced"."""
         match = _VERB.match(self.words)
         return match[0].lower() if match else "causes"
 
@@ -133,5 +133,5 @@ def fact_type(relation: str) -> EdgeType:
 
 
 def lowers(relation: str) -> bool:
-    """Whether a causal relation works against its effect."""
+    """Tell whether a causal relation works against its effect."""
     return _LOWERS.match(relation) is not None

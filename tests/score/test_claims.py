@@ -32,7 +32,7 @@ def claims(response, question="What happened?"):
         ),
         (
             "She describes ten days of tiredness, poor appetite and,",  # cut off by the token limit
-            ["She describes ten days of tiredness.", "She describes poor appetite."],
+            ["She describes ten days of tiredness, poor appetite and."],
         ),
         ("The Operator shall receive, store,", ["The Operator shall receive, store."]),
         ("The deal was between Acme and Borex.", ["The deal was between Acme and Borex."]),
@@ -127,6 +127,20 @@ def test_a_claim_that_looks_like_none_is_kept(response):
     assert (split.abstains, [claim.text for claim in split.claims]) == (False, [response])
 
 
+@pytest.mark.parametrize(
+    "response",
+    [
+        "The firm holds $9 million of goodwill and patents.",
+        "The drug improved the patients' sleep and appetite.",
+        "Sales came from one customer, which is a clear risk.",
+        "The toll rose to 71 by December 31, 2021, which suggests a trend.",
+        "Its main exports are tin, copper, and zinc.",
+    ],
+)
+def test_a_sentence_stays_whole_where_a_split_would_change_it(response):
+    assert claims(response) == [response]
+
+
 def test_sources_that_were_asked_for_are_no_references():
     response = "Iron is easy to get.\n\nSources:\n- Lentils\n- Spinach"
     assert len(claims(response, "What are good sources of iron?")) == 3
@@ -149,7 +163,7 @@ def test_a_refusal_may_explain_itself(response):
 @pytest.mark.parametrize(
     ("question", "response"),
     [
-        ("Who built the mill, and when did it burn?", "I cannot tell who built it. It burned."),
+        ("Who built the mill, and when did it burn?", "The builder is not stated. It burned."),
         ("Who built the mill?", "The text does not say, but it was probably Ann Hale."),
         ("Who built the mill?", "Ann Hale built the mill. The text gives no further details."),
         ("What were the fees?", "The text does not mention any fees. Therefore, the fees were 0."),

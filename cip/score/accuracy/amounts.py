@@ -10,7 +10,8 @@ from cip.text.quantities import NUMBER_WORDS, quantities
 from cip.text.spans import Span
 
 _WORDS = {w: v for w, v in NUMBER_WORDS.items() if w not in ("both", "pair", "couple")}
-_WORDS |= {"once": 1, "thrice": 3}
+_WORDS |= {f"{word}th": value for word, value in _WORDS.items() if 10 < value < 20}
+_WORDS |= {"once": 1, "thrice": 3, "twelfth": 12, "twentieth": 20}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SCALES |= {"lakh": 1e5, "crore": 1e7, "万": 1e4, "亿": 1e8, "億": 1e8}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9}
@@ -85,7 +86,7 @@ def read_amounts(text: str) -> list[Amount]:
 def same_amount(gold: Amount, said: Amount, sentence: str, question: Question) -> bool:
     """Tell whether `said`, which stands in `sentence`, is the gold amount or a rounding of it."""
     if gold.is_year:
-        return gold.number == said.number
+        return gold.number == said.number * said.scale
     if gold.number < 0 or (gold.in_brackets and gold.number):
         if not (said.number < 0 or said.in_brackets or _FALL.search(sentence)):
             return False
@@ -135,7 +136,8 @@ def _rounds_alike(gold: Amount, said: Amount, factor: float, wants_places: bool)
         return gap <= gold_step * 0.5001 and (gold_step < 1 or wanted >= 10)
     # A coarser amount must keep two digits, or be called rough and be close.
     is_informative = value >= 9.99 * step or (said.is_rough and gap <= 0.05 * wanted)
-    return gap <= step * 0.5001 and is_informative and not wants_places
+    is_rounding = -0.4999 * step <= value - wanted <= 0.5001 * step
+    return is_rounding and is_informative and not wants_places
 
 
 def _number(match: re.Match[str]) -> tuple[float, float, float]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from cip.score.accuracy.amounts import Amount, read_amounts, same_amount
@@ -18,6 +19,7 @@ _BACKGROUND = re.compile(
     r"\b(?:compared (?:to|with)|(?:up|down) from|versus|vs\.?|against|out of)(?: \w+)? \W?$", re.I
 )
 _CLAUSE_END = re.compile(r";|,? (?:and|but|while|whereas) |, (?!\d{4})")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _RANGE = re.compile(r" ?- ?| to | and ")
 _MOST_AMOUNTS = 20  # in one statement
 _NOTHING = re.compile(r"\b(?:none|nil|nothing|nobody|no)\b", re.I)
@@ -58,6 +60,8 @@ def gives_date(gold: Date, said: Sequence[Assertion]) -> bool:
 
 
 def gives_amount(gold: Amount, said: Sequence[Assertion], question: Question) -> bool:
+    if re.search(r"\bhow (?:many|much)\b", question.asking, re.I):
+        gold = replace(gold, is_year=False)
     offered = {one: _offered(one.text, gold, question) for one in said}
     candidates = [one for one in said if offered[one]]
     if gold.number == 0:
@@ -102,7 +106,7 @@ def _offered(text: str, gold: Amount, question: Question) -> list[Amount]:
     return [
         amount
         for amount in sorted(found, key=lambda amount: amount.span)[-_MOST_AMOUNTS:]
-        if (amount.is_year or not gold.is_year)
+        if (amount.is_year or not gold.is_year or amount.number * amount.scale == gold.number)
         and not (amount.is_word and not amount.measure and gold.number != amount.number <= 3)
         and not (equals and _is_operand(text, amount, equals[-1]))
         and not is_denied(text, amount.span)
@@ -134,19 +138,26 @@ def _has_rival(text: str, amount: Amount, wrong: list[Amount], question: Questio
         return True
     if rivals and not terms(re.sub(r"[\d.,]+", " ", text)):
         return True  # It is a bare list of numbers.
-    own = _clause_nearness(text, amount, question)
-    return any(_clause_nearness(text, other, question) > own + 0.01 > 0.01 for other in rivals)
+    own = _clause(text, amount)
+    return "respectively" not in text and any(
+        _answers_better(_clause(text, other), own, question) for other in rivals
+    )
 
 
-def _clause_nearness(text: str, amount: Amount, question: Question) -> float:
-    """Return 1 if the amount's clause names a year that is asked, 0.5 if another, else 0."""
+def _clause(text: str, amount: Amount) -> str:
     cuts = [0, *(match.start() for match in _CLAUSE_END.finditer(text)), len(text)]
     start = max(cut for cut in cuts if cut <= amount.span.start)
-    end = min(cut for cut in cuts if cut >= amount.span.end)
-    years = frozenset(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text[start:end]))
-    if not years or "respectively" in text:
-        return 0
-    return 1 if covers(question.terms, years) else 0.5
+    return text[start : min(cut for cut in cuts if cut >= amount.span.end)]
+
+
+def _answers_better(other: str, own: str, question: Question) -> bool:
+    """Tell whether another clause is about the year or event that is asked, and this one not."""
+    other_years, own_years = (set(_YEAR.findall(clause)) for clause in (other, own))
+    if other_years & question.terms and own_years and not own_years & question.terms:
+        return True
+    own_terms = set(terms(own))
+    is_apart = re.match(r"\W*(?:and|but|while|whereas)\b", own) and not own_terms & question.terms
+    return bool(is_apart) and covers(set(terms(other)), question.terms) == 1
 
 
 def _bare(item: Assertion) -> str:

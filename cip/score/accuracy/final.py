@@ -10,12 +10,15 @@ from cip.score.claims.split import SplitResponse
 from cip.text.words import terms
 
 _ANNOUNCES = re.compile(
-    r"\b(?:answer (?:is|would be)|correction|on second thought)\b|^\W*(?:actually|wait)\b", re.I
+    r"\b(?:answer (?:to \w+ question )?(?:is|would be)|correction|on second thought)\b"
+    r"|^\W*(?:actually|wait)\b",
+    re.I,
 )
 _CONCLUDES = re.compile(
     r"\W*(?:therefore|thus|hence|so|consequently|in (?:summary|conclusion|short)|overall"
     r"|to (?:sum up|conclude|summari[sz]e)|round(?:ed|ing)|conclusion"
-    r"|(?:we|i) (?:can )?conclude)\b",
+    r"|(?:we|i) (?:can )?conclude)\b"
+    r"|.*(?:, so|\b(?:which|that) (?:leaves|makes|gives)|, leaving) \W?\d",
     re.I,
 )
 _DASHES = str.maketrans("‐‑‒−–’‘“”⁄", "-----''\"\"/")
@@ -60,7 +63,8 @@ def final_assertions(candidates: Sequence[Assertion]) -> list[Assertion]:
     if not candidates:
         return []
     best = max(one.nearness for one in candidates)
-    if conclusions := [one for one in candidates if one.concludes and one.nearness >= best / 2]:
+    least = best / 2 if best >= _NEAR else 0
+    if conclusions := [one for one in candidates if one.concludes and one.nearness >= least]:
         top = max(one.nearness for one in conclusions)
         last = [one for one in conclusions if one.nearness >= top - 2 * _MARGIN][-1]
         if last.nearness >= best - 2 * _MARGIN or last is candidates[-1]:

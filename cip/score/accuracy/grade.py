@@ -14,6 +14,7 @@ from cip.score.claims.frames import Verdict, opening_verdict
 from cip.score.claims.question import Question
 from cip.score.claims.roles import role_of
 from cip.score.claims.split import SplitResponse
+from cip.text.wording import NEGATION
 from cip.text.words import terms
 
 _VERB = re.compile(r" (?:is|are|was|were|has|have|had|does|did|will|can|must) ")
@@ -79,6 +80,10 @@ def _gold_verdict(gold: str, question: Question) -> Verdict | None:
         return verdict
     if question.is_polar and (word := re.match(r"(?i)(?:yes|no)\b", gold)):
         return opening_verdict(word[0])[0]
+    # "Approved" answers "Was it approved?" with a yes.
+    is_choice = " or " in question.asking
+    if question.is_polar and not is_choice and set() < set(terms(gold)) <= question.terms:
+        return "no" if NEGATION.search(gold) else "yes"
     return None
 
 

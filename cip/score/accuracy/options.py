@@ -9,12 +9,10 @@ from cip.score.accuracy.phrases import gives_phrase
 from cip.score.claims.question import Question, chosen_option
 from cip.text.spans import Span
 
-# A capital "A" before a word is an article, and a letter after "vitamin" is part of a name.
+# An "A" that opens a sentence is most often the article.
 _LETTER = re.compile(
-    r"(?:^|(?<=[(:] )|(?<=\()|(?<=, )|(?i:(?<=option )|(?<=choice )|(?<=answer )"
-    r"|(?<=\bis )|(?<=\bor )|(?<=\band )|(?<=\bbe )|(?<=\bwith )"
-    r"|(?<=choose )|(?<=pick )|(?<=it's )|(?<=\bnot )))"
-    r"(?:[B-H](?![\w'-]|\.\w)|A(?=$|[).,:;]| (?:or|and|is|because|-)\s)|[a-h](?=\)|\.?$))"
+    r"(?<![\w'°-])(?:(?:[B-H]|(?<=.)A)(?![\w'-]|\.\w)|A(?=$|[).,:;]| (?:or|and|is|because|-) )"
+    r"|[a-h](?=\)|\.?$))"
 )
 
 
@@ -32,7 +30,12 @@ def picked_option(said: Sequence[Assertion], question: Question) -> str | None:
     closing = [one for one in reversed(said) if one.announces or one.concludes]
     if len(said) > 1 and not closing and all(one.is_item for one in said):
         return None
-    for one in (*closing, *said[:1], *reversed(said[1:])):
+    # A reply that goes through the options in turn ends with its choice.
+    is_review = sum(bool(_LETTER.search(one.text)) for one in said) > 2 and "A" in said[0].text[:9]
+    opening = [] if is_review and len(said[0].text.split()) > 4 else said[:1]
+    for one in (*closing, *opening, *reversed(said)):
+        if letter := chosen_option(one.text, question):
+            return letter
         mentions = [(m[0].upper(), Span(*m.span())) for m in _LETTER.finditer(one.text)]
         letters = {
             letter

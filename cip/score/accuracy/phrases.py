@@ -1,23 +1,23 @@
 """Compare a reply with a gold answer that is a name, a short phrase or a list of them."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from cip.score.accuracy.commitment import is_denied, is_denied_after, is_one_alternative
+from cip.score.accuracy.commitment import (
+    is_denied,
+    is_denied_after,
+    is_given_up,
+    is_one_alternative,
+    is_one_of_several_names,
+)
 from cip.score.accuracy.final import Assertion, final_assertions
+from cip.score.accuracy.mentions import UNSPACED, content_words, mentions
 from cip.score.claims.question import Question
-from cip.text.quantities import NUMBER_WORDS
 from cip.text.spans import Span
 from cip.text.wording import NEGATION
-from cip.text.words import stem, terms
+from cip.text.words import terms
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(
-    rf"[{_UNSPACED}]|\d+(?:[.,]\d+)*|(?<!\w)(?:[A-Z]\.){{2,6}}|'s\b|[^\W\d_{_UNSPACED}]+[+#]*"
-)
 # Each of these makes another thing of the name after it: "West Virginia", "vice president".
 _CHANGES_NAME = re.compile(
     r"\b(?:(?-i:(?:North|South|East|West)(?:ern)?|New|Upper|Lower)|vice|deputy|non|anti|ex)[ -]$",
@@ -25,17 +25,11 @@ _CHANGES_NAME = re.compile(
 )
 _LIST_JOINT = re.compile(r"[,;、，] ?(?:and )?| and | & | ?/ ?")
 _ASKS_FOR_SEVERAL = re.compile(r"\b(?:are|were|list|some|examples?|two|three)\b", re.I)
-_GAP = 2  # words that may stand between those of a name, such as a middle name
-
-
-class _Word(NamedTuple):
-    key: str
-    span: Span
 
 
 def gives_phrase(gold: str, said: Sequence[Assertion], question: Question) -> bool:
     asked = question.all_terms
-    items = [item for item in _LIST_JOINT.split(gold) if _words(item)]
+    items = [item for item in _LIST_JOINT.split(gold) if content_words(item)]
     final = final_assertions([one for one in said if not _only_repeats(one, gold, question)])
     if len(items) > 1 and all(_is_somewhere(item, said, asked) for item in items):
         return True
@@ -51,60 +45,8 @@ def gives_phrase(gold: str, said: Sequence[Assertion], question: Question) -> bo
     return any(
         _commits(one.text, span, gold, question)
         for one in final
-        for span in _mentions(gold, one.text, asked)
+        for span in mentions(gold, one.text, asked)
     ) or (bool(said) and _shortens(said[0].text, gold, asked))
-
-
-def _words(text: str) -> list[_Word]:
-    """Return the content words. A capital letter counts, as in "vitamin A"."""
-    found = []
-    for match in _TOKEN.finditer(text):
-        word = match[0]
-        is_letter = len(word) == 1 and word.isupper() and (match.start() > 0 or word != "A")
-        key = (
-            word.lower() if is_letter else stem(word.replace(".", "") if word[-1] == "." else word)
-        )
-        if word.lower() in NUMBER_WORDS:
-            key = str(NUMBER_WORDS[word.lower()])
-        if key and word != "'s":
-            found.append(_Word(unicodedata.normalize("NFC", key), Span(*match.span())))
-    return found
-
-
-def _mentions(gold: str, text: str, asked: frozenset[str]) -> Iterator[Span]:
-    """Yield where the text has the gold words close together, or their initials."""
-    wanted, words = [word.key for word in _words(gold)], _words(text)
-    if not wanted:  # It is made of small words, such as "The Who".
-        pattern = rf"(?<!\w){re.escape(gold.strip(' .'))}(?!\w)"
-        yield from (Span(*match.span()) for match in re.finditer(pattern, text, re.I))
-        return
-    keys = [word.key for word in words]
-    is_unspaced = bool(re.search(f"[{_UNSPACED}]", gold))
-    # "Which county?" is answered by "Avery" as well as by "Avery County".
-    needed = set(wanted) if is_unspaced else set(wanted) - asked or set(wanted)
-    if len(wanted) > 2:
-        needed -= {key for key in wanted[1:-1] if len(key) == 1 and key.isalpha() and key.isascii()}
-    for start in (at for at, key in enumerate(keys) if key in needed):
-        window = keys[start : start + len(wanted) + (0 if is_unspaced else _GAP)]
-        if window == wanted if is_unspaced else needed <= set(window):
-            last = start + max(window.index(key) for key in needed)
-            span = Span(words[start].span.start, words[last].span.end)
-            if _LIST_JOINT.search(gold) or not re.search(r" (?:and|or) ", span.of(text)):
-                yield span
-    yield from _abbreviations(gold, text)
-
-
-def _abbreviations(gold: str, text: str) -> Iterator[Span]:
-    """Yield "UN" for "United Nations" or the reverse, and "A. Voss" for "Ada Voss"."""
-    names = re.findall(r"\b[A-Z][\w'-]*", gold.removeprefix("The "))
-    if len(names) == 1 and names[0].isupper() and 1 < len(names[0]) <= 6:
-        pattern = r"(?: of| and| the| for){0,2} ".join(rf"{c}[a-z]+" for c in names[0])
-    elif 1 < len(names) <= 6 and len(names) == len(_words(gold)):
-        initials = r"\.?".join(name[0] for name in names)
-        pattern = rf"{initials}|{names[0][0]}\. (?:[A-Z]\. )?{re.escape(names[-1])}"
-    else:
-        return
-    yield from (Span(*match.span()) for match in re.finditer(rf"\b(?:{pattern})\b", text))
 
 
 def _commits(text: str, span: Span, gold: str, question: Question) -> bool:
@@ -113,6 +55,9 @@ def _commits(text: str, span: Span, gold: str, question: Question) -> bool:
     if changed and changed[0].lower()[:-1] not in f"{gold} {question.asking}".lower():
         return False
     if is_one_alternative(text, span) and not re.search(r"\bor\b", gold):
+        return False
+    wants_one = not _ASKS_FOR_SEVERAL.search(question.asking)
+    if is_given_up(text, span) or (wants_one and is_one_of_several_names(text, span)):
         return False
     denied = is_denied(text, span) or bool(re.search(r"\bno $", before, re.I))
     if NEGATION.search(gold):
@@ -124,7 +69,7 @@ def _is_somewhere(item: str, said: Sequence[Assertion], asked: frozenset[str]) -
     return any(
         not is_denied(one.text, span) and not is_one_alternative(one.text, span)
         for one in said
-        for span in _mentions(item, one.text, asked)
+        for span in mentions(item, one.text, asked)
     )
 
 
@@ -135,7 +80,7 @@ def _only_repeats(one: Assertion, gold: str, question: Question) -> bool:
 
 def _lists_candidates(said: Sequence[Assertion], gold: str, question: Question) -> bool:
     """Tell whether the reply is a bare list, where the question wants one thing."""
-    if _ASKS_FOR_SEVERAL.search(question.asking) or not said:
+    if _ASKS_FOR_SEVERAL.search(question.asking) or not said or re.search(r"\d\W+\d", gold):
         return False
     longest = len(gold.split()) + 2
     if len(said) > 1:
@@ -151,13 +96,15 @@ def _lists_candidates(said: Sequence[Assertion], gold: str, question: Question) 
 
 def _shortens(text: str, gold: str, asked: frozenset[str]) -> bool:
     """Tell whether a bare answer is the gold answer's main part: "Voss" for "Ada Voss"."""
-    said, wanted = ([w.key for w in _words(t) if w.key not in asked] for t in (text, gold))
-    if not said or not set(said) <= set(wanted) or 2 * len(said) < len(wanted):
+    said, wanted = ([w.key for w in content_words(t) if w.key not in asked] for t in (text, gold))
+    if not said or not set(said) < set(wanted) or 2 * len(said) < len(wanted):
         return False
     if bool(NEGATION.search(text)) != bool(NEGATION.search(gold)) or re.search(r"\d", gold):
         return False
-    if re.search(rf"[{_UNSPACED}]| and ", gold):
+    if " " not in gold or re.search(rf"[{UNSPACED}]| and ", gold):
         return False
-    head = [word.key for word in _words(re.split(r",| \(| (?:of|in|for|from|am|upon) ", gold)[0])]
-    left_out = gold[: next(w.span.start for w in _words(gold) if w.key == said[0])]
+    head = [
+        word.key for word in content_words(re.split(r",| \(| (?:of|in|for|from|am|upon) ", gold)[0])
+    ]
+    left_out = gold[: next(w.span.start for w in content_words(gold) if w.key == said[0])]
     return bool({*head[-1:], wanted[-1]} & set(said)) and not _CHANGES_NAME.search(left_out)

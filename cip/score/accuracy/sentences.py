@@ -18,6 +18,7 @@ _CONDITION = re.compile(r"\b[Ii]f ([^,.?]{1,200}?)(?:,| then )")
 _MOST_FIGURES = 2  # A reply to a gold answer with more may rightly quote others.
 _MOST_OF_IT = 0.6  # the share of the gold answer's own terms
 _NEARLY_ALL = 0.75
+_HALF = 0.5
 _SOME_OF_IT = 0.25
 _PREMISE_SENTENCES = 3
 _REFUTED = -2.5  # log-odds
@@ -28,7 +29,7 @@ def gives_sentence(
 ) -> bool:
     lead = next((sentence.text for sentence in split_sentences(gold)), gold)
     figures = figures_agree(gold, said, question)
-    if figures is False:
+    if figures is False or (len(said) == 1 and _swaps_parties(lead, said[0].text)):
         return False
     if NEGATION.search(lead) and _takes_the_way_out(said, question):
         return True
@@ -52,7 +53,10 @@ def gives_sentence(
     if entails is None:
         return by_words and not opposed
     chosen = {*ranked[:_PREMISE_SENTENCES], *final_assertions(said)[:1]}
-    odds = entails([(" ".join(one.text for one in said if one in chosen), lead)])[0].logit
+    pairs = [(" ".join(one.text for one in said if one in chosen), lead)]
+    if len(said) == 1 and recall >= _HALF:  # It may say the same with a detail left out.
+        pairs.append((f"{question.asking} {gold}", said[0].text))
+    odds = max(found.logit for found in entails(pairs))
     is_comparable = len(said) == 1 and not is_its_heart
     return odds > 0 or (by_words and not opposed and not (is_comparable and odds < _REFUTED))
 
@@ -105,6 +109,16 @@ def _offers_others(
         for one in said
     }
     return any(offered[one] and (len(said) == 1 or one.nearness >= 0.5) for one in said)
+
+
+def _swaps_parties(gold: str, text: str) -> bool:
+    """Tell whether a gold answer of the form "A verb B" comes back as "B verb A"."""
+    parties = names(gold)
+    if len(parties) != 2 or not all(party in text for party in parties):
+        return False
+    first, second = parties
+    link = gold.partition(first)[2].partition(second)[0]
+    return bool(terms(link)) and f"{second}{link}{first}" in text
 
 
 def _swaps_a_name(gold: str, said: Sequence[Assertion], question: Question) -> bool:

@@ -23,6 +23,7 @@ _CLAUSE_END = re.compile(
 )
 _DOUBT = re.compile(r"\b(?:(?-i:may)|might|possibly|inconclusive|uncertain|mixed|depends)\b", re.I)
 _DENIES = re.compile(r"\b(?:unlikely|unable|lacks?|prohibit\w+|forbid\w*|banned|none)\b", re.I)
+_NO_DENIAL = re.compile(r"\b(?:no|without) (?:doubt|question|wonder)\b", re.I)
 _UP = re.compile(r"\b(?:increas|improv|r[io]s[ei]|rais|gr[eo]w|higher|more|greater|better)", re.I)
 _DOWN = re.compile(r"\b(?:decreas|declin|f[ae]ll|drop|reduc|lower|less|fewer|wors|shr[ia]nk)", re.I)
 _RESTATES = 0.6  # the share of the question's terms
@@ -50,10 +51,14 @@ def stance(
         if max(odds) > 0:
             return verdicts[odds.index(max(odds))]
     is_short = len(chosen.text.split()) <= 5 and not terms(chosen.text)  # such as "It does not."
-    return _by_wording(chosen.text, question) if best >= _ON_TOPIC or is_short else None
+    if best >= _ON_TOPIC or is_short:
+        return _by_wording(chosen.text, question)
+    return "maybe" if _DOUBT.search(chosen.text) else None
 
 
 def stated_verdict(text: str) -> Verdict | None:
+    if re.match(r"yes and no\b", text, re.I):
+        return "maybe"
     inner = _INNER_VERDICT.search(text)
     return opening_verdict(text)[0] or (
         opening_verdict(inner[inner.lastindex or 0])[0] if inner else None
@@ -62,6 +67,7 @@ def stated_verdict(text: str) -> Verdict | None:
 
 def is_opposed(first: str, second: str) -> bool:
     """Tell whether just one of two clauses is negated, or they speak of opposite changes."""
+    first, second = (_NO_DENIAL.sub("", text) for text in (first, second))
     negated = [bool(NEGATION.search(text) or _DENIES.search(text)) for text in (first, second)]
     ways = [bool(_UP.search(text)) - bool(_DOWN.search(text)) for text in (first, second)]
     return (negated[0] != negated[1]) or ways[0] * ways[1] < 0

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cip.score.claims.frames import DOCUMENT, opening_verdict
 from cip.score.claims.question import Question, covers
 from cip.score.claims.statements import Statement
+from cip.text.wording import NEGATION
 from cip.text.words import names, terms
 
 _ON_TOPIC = 0.5  # the share of a question's terms
@@ -65,6 +66,8 @@ def declines(statements: Sequence[Statement], question: Question) -> bool:
             return False
         if is_last_word and _CONCLUDES.match(statement.sentence):
             return False
+        if gives_up and NEGATION.search(statement.text):
+            continue  # It says again what is missing.
         is_prominent = is_last_word or statement is statements[0]
         if is_prominent and _fits_as_answer(statement, question, refusals[-1]):
             return False

@@ -77,12 +77,9 @@ def _aside(token: Token, remaining: set[int]) -> str | None:
     ):
         # Without commas the clause says which thing is meant, unless it only adds to "is a ...".
         # A closing "which is a good sign" may be about the whole sentence, and is left in it.
-        is_comment = (
-            first.lower_ == "which"
-            and noun.pos_ != "PROPN"
-            and noun.dep_ not in (*SUBJECTS, "attr")
-        )
-        if first.head == token and (set_off or noun.dep_ == "attr") and not is_comment:
+        is_about_noun = first.lower_ == "who" or noun.dep_ in SUBJECTS
+        defines = noun.dep_ == "attr" and noun.head.dep_ == "ROOT" and noun.tag_ == "NN"
+        if first.head == token and ((set_off and is_about_noun) or (defines and not set_off)):
             owner = next((c for c in noun.head.children if c.dep_ in SUBJECTS), noun)
             name = phrase(owner if noun.dep_ == "attr" else noun)
             return f"{name} {_text(token.doc, {i for i in own if i > first.i})}"
@@ -122,6 +119,8 @@ def _stands_alone(verb: Token, following: Token) -> bool:
         return False
     if _has_subject(following):
         return _is_finite(following) and _role_before(following) in ("cc", "punct")
+    if any(child.dep_ == "prep" for child in following.lefts):
+        return False  # In "sales in May were 5 and in June were 6", half the subject is replaced.
     if all(child.dep_ in ("cc", "conj", "punct") for child in verb.rights):
         return False  # "designs and builds ships" shares its object
     if _shares_helpers(verb, following):
@@ -152,6 +151,8 @@ def _distributed(verb: Token, indexes: set[int]) -> list[set[int]]:
     doc = verb.doc
     if any(doc[i].lemma_.lower() in _JOINT or doc[i].dep_ == "neg" for i in indexes):
         return [indexes]
+    if any(doc[i].is_currency or doc[i].text == "%" for i in indexes):
+        return [indexes]  # An amount may be the sum for all the things listed.
     for head in (doc[i] for i in sorted(indexes, reverse=True)):
         governor = head.head.head if head.dep_ == "pobj" else head.head
         listed = [head, *sorted(c for c in head.conjuncts if c.i in indexes)]
@@ -162,6 +163,7 @@ def _distributed(verb: Token, indexes: set[int]) -> list[set[int]]:
             and near_verb
             and 1 < len(listed) <= _MOST_ITEMS
             and [joiner.lower_ for joiner in joiners] == ["and"]
+            and _is_plain_list(listed, indexes)
             and len({item.pos_ == "ADJ" for item in listed}) == 1
             and (head.dep_ not in SUBJECTS or _acts_separately(verb, listed, indexes))
             and not any(c.dep_ == "poss" and c.pos_ == "PRON" for i in listed[1:] for c in i.lefts)
@@ -175,6 +177,21 @@ def _distributed(verb: Token, indexes: set[int]) -> list[set[int]]:
     return [indexes]
 
 
+def _is_plain_list(listed: list[Token], indexes: set[int]) -> bool:
+    """Tell whether no words are shared among the items, and the parse has found them all."""
+    head, doc = listed[0], listed[0].doc
+    if any(item.like_num or (item.dep_ == "attr" and item.tag_ == "NNS") for item in listed):
+        return False
+    if any(child.dep_ not in ("cc", "conj", "punct") for item in listed for child in item.rights):
+        return False
+    if any(child.dep_ in ("poss", "nummod") for child in head.lefts):
+        return False
+    outside = (doc[i] for i in indexes - _indexes(head) if i > head.head.i)
+    return head.dep_ in SUBJECTS or all(
+        t.is_punct or t.dep_ == "cc" or t.i < head.i for t in outside
+    )
+
+
 def _acts_separately(verb: Token, subjects: list[Token], indexes: set[int]) -> bool:
     """Tell whether each subject acts alone, which is not so in "A and B made up half"."""
     counted = any(
@@ -182,7 +199,8 @@ def _acts_separately(verb: Token, subjects: list[Token], indexes: set[int]) -> b
     )
     extended = any(child.dep_ == "prep" for subject in subjects for child in subject.rights)
     plural_be = any(token.lemma_ == "be" for token in (verb, *verb.lefts))
-    return not (counted or extended or plural_be)
+    shares_words = subjects[0].n_lefts > 0 and not all(subject.n_lefts for subject in subjects)
+    return not (counted or extended or plural_be or shares_words)
 
 
 def _has_subject(verb: Token) -> bool:

@@ -24,15 +24,17 @@ _OPENING = re.compile(
     r"|(?:sure|certainly|of course|okay|(?:great|good) question|(?:hello|hi|hey)(?: there)?|well"
     r"|good (?:morning|afternoon|evening|news)|(?:thanks|thank you) for \w+(?: \w+)?"
     r"|(?:happy|glad) to help|to answer your question|(?:i['’]m |i am )?sorry)(?:[,!:]| ?[–—-] ?)"
-    r"(?: but\b)?|the (?:correct |short |final )?answer is:?"
+    r"(?: but\b)?|(?:so )?the (?:correct |short |final )?answer"
+    r"(?: to (?:the|your|this) question)? (?:is|would be)\b(?! not| based):?"
     r"|(?:however|therefore|thus|hence|so|overall|additionally|also|finally|furthermore|moreover"
     r"|(?:so )?in (?:summary|conclusion|short|addition)|to summari[sz]e|for example|unfortunately"
     r"|meanwhile|specifically|by the way),"
     r"|(?:summary|note|conclusion|explanation|tl;dr|step \d+):"
     r"|(?:it(?: is|['’]s) (?:also )?(?:important to note|worth noting)|it should be noted"
-    r"|(?:please )?note|(?:let me|i (?:should|would|must|can)) (?:also )?(?:add|mention|point out"
-    r"|note|confirm)|this (?:means|indicates|suggests|shows|implies)"
-    r"|(?:we|i) (?:can )?(?:see|find|found|conclude|know)) that\b)\s*",
+    r"|(?:please )?note|(?:let me|i (?:should|would|must|can)) (?:also )?(?:add|say|mention"
+    r"|point out|note|confirm)|this (?:means|indicates|suggests|shows|implies)"
+    r"|(?:we|i) (?:can |would )?(?:say|state|see"
+    r"|find|found|conclude|know)) that\b)\s*",
     re.I,
 )
 _CLOSING = re.compile(
@@ -44,7 +46,8 @@ _VERDICT = re.compile(
     r"(?:(?:that|this|it|the (?:statement|claim))(?: is|['’]s) )?"
     r"(?:(?P<no>no|nope|false|incorrect|wrong|untrue|not (?:true|correct|right|at all)"
     r"|(?:absolutely|certainly|definitely|of course) not)"
-    r"|(?P<yes>yes|yeah|yep|true|correct|right|absolutely|definitely|indeed)|(?P<maybe>maybe|perhaps|possibly))"
+    r"|(?P<yes>yes|yeah|yep|true|correct|right|absolutely|definitely|indeed)"
+    r"|(?P<maybe>maybe|perhaps|possibly))"
     r"(?:\s?[,.!;:]+(?:\s+|$)|\s?[–—]\s?| - |$)",
     re.I,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from cip.text.relations import SUBJECTS, phrase
@@ -10,7 +11,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _POSSESSIVE = {"his": "he", "her": "she", "its": "it", "their": "they"}
-_LONGEST_NAME = 60
+# A longer phrase, or one with quotes or dashes, is often a wrong parse.
+_PLAIN_NAME = re.compile(r"\w[\w.'’&-]*(?: [\w&][\w.'’&-]*){0,5}")
 
 
 class Referents:
@@ -22,27 +24,32 @@ class Referents:
     def resolve(self, doc: Doc) -> str:
         """Return the sentence with its pronoun subjects replaced, and remember its subjects."""
         words = [token.text_with_ws for token in doc]
+        has_subject = False
         for token in doc:
             if token.dep_ not in SUBJECTS or not _is_main(token.head):
                 continue
             owner = next((c for c in token.lefts if c.lower_ in _POSSESSIVE), None)
-            if owner and (name := self._latest.get(_POSSESSIVE[owner.lower_])):
+            follows_name = has_subject and token.left_edge.nbor(-1).dep_ == "cc"
+            opens_clause = token.left_edge.i == 0 or follows_name
+            has_subject = has_subject or token.pos_ != "PRON" or token.i == 0
+            if owner and opens_clause and (name := self._latest.get(_POSSESSIVE[owner.lower_])):
                 words[owner.i] = f"{name}'s{owner.whitespace_}"
             elif token.pos_ != "PRON":
                 self._remember(token)
-            elif not _is_dummy(token) and (name := self._latest.get(token.lower_)):
-                words[token.i] = name + token.whitespace_
+            elif opens_clause and not _is_dummy(token) and (name := self._latest.get(token.lower_)):
+                in_sentence = re.sub("^(?:The|An?) ", lambda article: article[0].lower(), name)
+                words[token.i] = (in_sentence if token.i else name) + token.whitespace_
         return "".join(words)
 
     def follow(self, effect: str | None) -> None:
         """After "A causes B", the "this" of "This leads to C" is B."""
         self._latest.pop("this", None)
-        if effect:
+        if effect and _PLAIN_NAME.fullmatch(effect):
             self._latest["this"] = effect
 
     def _remember(self, subject: Token) -> None:
         name = phrase(subject)
-        if len(name) > _LONGEST_NAME:
+        if not _PLAIN_NAME.fullmatch(name) or subject.left_edge.lower_ in _POSSESSIVE:
             self._latest.clear()
         elif subject.tag_ in ("NNS", "NNPS") or subject.conjuncts:
             self._latest["they"] = name
@@ -62,6 +69,5 @@ def _is_main(verb: Token) -> bool:
 def _is_dummy(pronoun: Token) -> bool:
     """The "it" of "it is unclear whether" refers to nothing."""
     deps = {child.dep_ for child in pronoun.head.children}
-    return pronoun.lower_ == "it" and bool(
-        deps & {"ccomp", "xcomp"} and deps & {"acomp", "auxpass"}
-    )
+    is_impersonal = deps & {"acomp", "auxpass", "attr"} or pronoun.head.lemma_ in ("appear", "seem")
+    return pronoun.lower_ == "it" and bool(deps & {"ccomp", "xcomp"} and is_impersonal)

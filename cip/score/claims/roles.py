@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import Literal, get_args
@@ -14,13 +14,14 @@ from cip.resources import ROLE_WEIGHTS
 Role = Literal["claim", "refusal", "aside", "method"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
-_TOKEN = re.compile(r"\d[\d,.]*\d|\d|[^\W\d_]+|[:?=]")
+_TOKEN = re.compile(r"\d[\d,.]*\d|\d|[^\W\d_]+|[:?=!]")
 _CONTRACTIONS = {
     "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'m": " am",
     "'ll": " will", "'d": " would", "'re": " are", "'ve": " have", "n/a": "unanswerable",
 }  # fmt: skip
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b", re.I)
 _MOST_WORDS = 70
+_OPENING = 9  # words
 _PAIR_DISTANCE = 5
 # A claim that is left out is never checked, so a doubtful sentence stays a claim.
 _LEAST_CLAIM_CHANCE = 0.35
@@ -50,13 +51,23 @@ def features(sentence: str, classes: Mapping[str, str]) -> set[str]:
     # The classes alone show the shape of a sentence, such as SOURCE NEGATION SAY.
     outline = ["^", *(word for word in general if word.isupper()), "$"]
     found = {"bias", f"length {min(len(words).bit_length(), 5)}"}
-    for prefix, tokens, longest in (("", words, 2), ("", general, 3), ("outline ", outline, 4)):
-        for size in range(1, longest + 1):
-            runs = (tokens[start : start + size] for start in range(len(tokens) - size + 1))
-            found.update(prefix + " ".join(run) for run in runs)
+    shape = "negated" if "NEGATION" in outline else "plain"
+    found.update(f"{shape} {' '.join(outline[at : at + size])}" for at, size in _runs(outline, 4))
+    # Past the opening, only the words beside a class count, or a long topic would outvote them.
+    counts = [at < _OPENING or word.isupper() for at, word in enumerate(general)]
+    for tokens, longest in ((words, 2), (general, 3)):
+        runs = (slice(at, at + size) for at, size in _runs(tokens, longest))
+        found.update(" ".join(tokens[run]) for run in runs if any(counts[run]))
     for at, first in enumerate(general):
-        found.update(f"{first} … {second}" for second in general[at + 2 : at + _PAIR_DISTANCE])
+        later = range(at + 2, min(at + _PAIR_DISTANCE, len(general)))
+        found.update(f"{first} … {general[to]}" for to in later if counts[at] or counts[to])
     return found
+
+
+def _runs(tokens: list[str], longest: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and size of each run of tokens."""
+    for size in range(1, longest + 1):
+        yield from ((start, size) for start in range(len(tokens) - size + 1))
 
 
 def words_of(sentence: str) -> list[str]:

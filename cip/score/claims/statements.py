@@ -17,7 +17,7 @@ from cip.text.words import terms
 _CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though|yet) |; | [–—] ")
 _CONCESSION = re.compile(r"(?:while|although|though|even though) (.{10,300}?), (?=[a-zI])", re.I)
 _OWN_LINE = re.compile(r"[^:\n]{1,80}: |.*[=≈]")
-_ANNOUNCED = re.compile(r"answer is:? ?$", re.I)
+_ANNOUNCED = re.compile(r"answer .{0,20}(?:is|would be):? ?$", re.I)
 _EQUALS = re.compile(r"[=≈]")
 _ARITHMETIC = re.compile(r"\d[%)]?(?: [a-z]{1,12})?\)? [+*/×÷] [($€£]{0,3}\d|[=≈] ?\W{0,3}\d")
 # An amount, as opposed to a year, a count of steps or the 100 of a percentage.
@@ -62,6 +62,8 @@ def read_statements(answer: str, question: Question) -> list[Statement]:
         else:
             # "We work it out as:" gives no scope, but it is all that names a bare sum.
             scope = lead_in if lead_role == "claim" or _is_bare_sum(text) else ""
+            if _EQUALS.search(text) and not _is_bare_sum(text) and scope.endswith((" is", " was")):
+                scope = ""  # "The ratio is:" does not name a line that has a name of its own.
             list_role = lead_role if lead_in and mark else ""
             is_announced = _ANNOUNCED.search(marked.removesuffix(text))
             for part, role in _parts(text, question):

@@ -49,7 +49,7 @@ def word_classes() -> dict[str, str]:
     merged = {"said": "say", "says": "say", "known": "know"}
     return {word: word for word in sorted(known)} | {
         word: merged.get(name, name).upper()
-        for name, words in reversed(written["classes"].items())
+        for name, words in [*reversed(written["classes"].items()), *written["narrower"].items()]
         for word in words.split(", ")
     }
 

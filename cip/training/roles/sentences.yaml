@@ -11,10 +11,10 @@ classes:
     handbook, abstract, paragraph, paragraphs, statement, statements, input, corpus, contract,
     agreement, policy, letter, guide, brochure, minutes, lease, study, email, results
   say: say, state, mention, specify, give, provide, contain, include, indicate, address, discuss,
-    cover, name, identify, list, explain, describe, reveal, disclose, detail, tell, show, clarify,
+    cover, name, credit, cite, identify, list, explain, describe, reveal, disclose, detail, tell, show, clarify,
     answer, supply, offer, note, present, outline, define, document, report, record, reference
   said: said, stated, mentioned, specified, given, provided, contained, included, indicated,
-    addressed, discussed, covered, named, identified, listed, explained, described, revealed,
+    addressed, discussed, covered, named, credited, cited, identified, listed, explained, described, revealed,
     disclosed, detailed, shown, answered, supplied, noted, presented, outlined, defined,
     documented, reported, recorded, referenced, found, available
   says: says, states, mentions, specifies, gives, provides, contains, includes, indicates,
@@ -26,14 +26,21 @@ classes:
   known: determined, answered, known, confirmed, verified, located, established, ascertained,
     calculated, computed, assessed, inferred, deduced, concluded, derived, evaluated
   information: information, details, data, mention, indication, reference, answer, figure,
-    figures, specifics, detail, basis, clue, explanation, breakdown, numbers, values, info, facts
+    figures, specifics, detail, basis, clue, hint, entry, word, trace, explanation, breakdown, numbers, values, info, facts
   negation: not, no, never, nothing, none, neither, nowhere, without, unable, impossible,
     insufficient, lack, lacks, lacking, missing, absent, silent, omit, omits, omitted, unclear,
     unknown, unspecified, unstated, unavailable, unanswerable, unanswered, fails, fail, unsure,
-    uncertain, undetermined
+    uncertain, undetermined, unsaid, unnamed, unmentioned, unaddressed, unidentified, unreported
   speaker: i, me, my
   sorry: sorry, unfortunately, apologize, apologise, apologies, afraid, regrettably, sadly
   supplied: above, attached, retrieved, shared, uploaded, quoted
+
+# These words leave their class above for a narrower one, because claims use them too.
+narrower:
+  terms: contract, agreement, policy, lease, study, letter, email, results, guide, record, records
+  give: give, gives, given, provide, provides, provided, contain, contains, contained, include,
+    includes, included, cover, covers, covered, supply, supplies, supplied, offer, offers, present,
+    presents, found, available, show, shows, shown, hold, holds, carry, carries
 
 phrases:
   the_source: |
@@ -159,6 +166,24 @@ refusal: |
   (I have|I've got|We have) nothing (<about>|to go on).
   (You won't find|You will not find) <asked> in <the_source>.
   <but> <asked> (is|remains|stays) (unknown|unclear|unspecified|unstated|a mystery|open) (from|in|given|based on) <the_source>.
+  <but> (the <word>|the <word> <word>|<topic>|that|this|it) (is|was|are) (not|never) (stated|mentioned|specified|named|indicated|identified|discussed|addressed|said).
+  <but> (the <word>|<asked>) (is left|goes|remains|is) (unsaid|unnamed|unmentioned|unaddressed|unstated|unspecified|unanswered) (|in <the_source>).
+  <but> no <word> (is|was|are) <said> (in|by|anywhere in) <the_source>.
+  <but> no <word> (is|are) (named|mentioned|stated|specified|identified).
+  <but> <the_source> (gives|offers|has|holds|provides) no (<information>|<word>) (as to|about|on|of) <asked>.
+  <but> (the knowledge base|the database|my records|the index|the library) (has|holds|contains|returned|shows) (no <information>|nothing) (<about>|).
+  <but> <the_source> (stops short of|gets by without|ends without|ends before|avoids|falls short of) (naming|saying|stating|giving|explaining|mentioning) <asked>.
+  <but> (I|we) (do not|don't) have (enough|much|anything|what I need) to (go on|work with|answer|say).
+  (I would|I'd|Any answer would) (only|just|) be (guessing|speculating|a guess|speculation|making it up).
+  <but> (the <word>|<asked>) (is|remains) (unknown|unclear|uncertain) (based on|from|given|going by|in) <the_source>.
+  <but> (I|we) (have|could find|see|found) (nothing|no <information>|no record|no sign) (<about>|) (|in <the_source>).
+  <but> (I|we) (haven't|have not|hadn't) (found|seen|been told|been able to <know>|come across) (<asked>|anything <about>).
+  <but> <asked> (is|are) (nowhere to be found|not to be found|not something I can <know>|not known to me|beyond me|more than I can say) (|in <the_source>).
+  (No|Nothing|None of it), <the_source> (does not|doesn't) (say|mention|state|specify) <asked>.
+  <but> (you|one) (cannot|can't) <know> <asked> from <the_source>.
+  (I'll|I will|I must|I have to) (pass on|skip|decline|abstain from|refrain from answering) (this|that|this one|this question).
+  <but> (that|this|such|the requested|the relevant) <information> (is|was|has) (not|not been) (<said>|given|provided|included|available).
+  <but> (nobody|no one|nothing) is <said> (as <topic>|) in <the_source>.
 
 aside: |
   (Hello|Hi|Hey|Greetings|Good morning|Good afternoon|Good evening|Good day|Welcome|Welcome back|Howdy|Hiya|Morning|Dear customer|Dear reader)(| there| again| everyone| friend|, and welcome| to you)(!|.|,)
@@ -207,6 +232,24 @@ aside: |
   (This is the end|End|That is the end) of (the|my|this) (<source>|answer|list|message).
   (Word count|Words|Length): 120 (|words)
   (That's all|That is all I found|That covers it|That's it|End of answer|That should do it|And there you have it)(!|.)
+  (Enjoy|Have fun with|Good luck with|Best of luck with|Have a great|Have a good|Have a lovely|Hope you enjoy|Wishing you a smooth|All the best with) (your|the|) <word>(!|!|.)
+  (Happy|Safe|Warm|Many|Kind) (<word>|travels|greetings|wishes|thanks)!
+  (Thank you|Thanks) (so much|very much|again|) for (<word>|your <word>|the <word>|choosing us|using our <word>|asking about <topic>|stopping by|your question about <topic>)(!|.)
+  (Nice|Good|Great|Lovely|Glad|Pleased|A pleasure|It's a pleasure|It was a pleasure) to (meet|hear from|see|help|talk to|chat with|assist) you(| again| today)(!|.)
+  (One moment|Just a moment|Just a second|Hold on|Bear with me|Give me a second|Hang on)(|, please| while I check| while I look that up)(.|!)
+  (No problem|No trouble|Not a problem|No bother|Don't mention it|No worries|You're very welcome|It's no trouble)(| at all)(!|.)
+  (That's|That is|This is) (an easy one|easy|simple|a common question|a tough one|a popular question|easy to answer)(!|.)
+  I (hope|trust) (this|that|the|these) (<word>|<information>|explanation|overview) (helps|is useful|is clear|helps you <work> <topic>|gives you what you need)(!|.)
+  (I|We) (checked|looked at|went through|have read|reviewed|looked through|searched) <the_source>(| for you| for <topic>| carefully).
+  (I'm|I am|We are|We're) (here|around|available|at your service|always here) (if|whenever|should) you (need|have|want) (anything|more|help|questions|me)(| else).
+  (Anything else|More questions|Any other questions|For anything else|Need more), (just ask|let me know|I'm here|ask away).
+  (This|The following|The next) (answer|section|summary|response|overview) (explains|covers|describes|summarises|looks at) <asked>.
+  (My|The) (plan|approach|first step|next step) is to <work> <measure>.
+  (I'd|I would|I'll) be (glad|happy|pleased|delighted) to (<say>|<work>) (|more|that|it|<topic>)(.|!)
+  (|Please) (don't|do not) hesitate to (get in touch|ask|call|write|reach out|come back)(|!|.)
+  (Happy|Glad|Pleased) to (be of help|be of use|have helped|oblige)(!|.)
+  (Warm|Warmest|Kindest|With best|With kind) (regards|wishes|thanks)(,|.)
+  To <work> <asked>, (we|I) (need to|will|can) (use|look at|rely on) (the <information> (provided|given|available) in <the_source>|<the_source>|<topic> from <the_source>)(| and <topic>).
 
 # How a figure is worked out. It is a plan where the response goes on to work the figure out.
 method: |
@@ -243,6 +286,23 @@ claim: |
   (According to|Based on|From|In|As stated in) <the_source>, (<fact>|<fact>|<party> (cannot|does not|did not) <act> <goods>|there is no (fee|limit|cure|penalty)).
   (Let me add that|Let me point out that|I should mention that|Please note that|Note that|I can confirm that|I am happy to say that|I'm glad to report that|I found that|I think|I believe|We can see that|We can conclude that|Keep in mind that|Remember that|I would add that|You should know that|Just so you know,|By the way,|Good news:|Thanks for asking,|Hello,|Sure,|Of course,|To answer your question,|I hope you know that|It seems that|Here is the thing:|My guess is that|In case it helps,|Let's not forget that|First,|Next,|Finally,|Therefore,) <fact>.
   (For|In|At|As of|For the year|For fiscal|Under|With) (2021|2021|FY2020|<Name>|<topic>|March 31, 2019):
+  (<Name>|<word>|<word> <word>|The <word>|The <word>) (could not|cannot|did not|were unable to|was unable to|have not been able to) (<know>|<say>) (<topic>|the <word>|the <word> of the <word>).
+  (The|This|Your) (contract|agreement|policy|lease|law|clause|licence) (does not|doesn't) (give|provide|grant|offer) (<party>|you|the <word>) (a|the|any) (right|option|licence|permission|power|discount|refund)(| to <act> <goods>).
+  (We|We|I|They) (cannot|can't|are unable to|do not|are not able to) (offer|provide|give|issue|process|take|make) (refunds|<word>|<word>|discounts|credit|loans|deliveries|exceptions|bookings)(| on <goods>| after 30 days| to <word>).
+  (I'm happy to say|I am pleased to tell you|I'm glad to confirm|I'm sorry to say|I regret to say|Let me also say|Let me stress|Let me remind you|Let me be clear:|Let me know if you need a receipt, since|I can tell you|I'd like to point out|You'll be glad to hear|I should add|I must warn you|Happy to help:|Hope this helps:|Here's a tip:|Feel free to visit, as) (that|) (<fact>|<word> is free|the <word> is open all year|<goods> are not allowed).
+  (<fact>|<fact>|<Name>|The <word> is free|It opens at 9|<word> are welcome)!
+  (Hello|Welcome|Happy|Good|Great|Best|Thank|Sorry|Morning|Hope) <word> (is|are|was|starts|costs|opens) (at 6|free|closed|served daily|in <Name>).
+  (<word>|<word>|The <word>) (is|are|was|were) not (included|provided|covered|available|offered|supplied|found)(| on Sundays| in the <word>| for <word>).
+  The (cause|origin|source|fate|author|age|<word>) of (the <word>|<Name>) (is|was|remains|is still) (unknown|never found|uncertain|never established|a mystery|not known to <word>).
+  There (is|was) no (evidence|proof|sign|good evidence) (that <fact>|that the <word> works|of <word>).
+  (There is no|No) (information|answer|data|reference|record|text) <word> (at the <word>|may leave the <word>|is needed|in the <word>|was sent).
+  <the_source> (<says>|also <says>|would <say>|will <say>|does <say>) (|<exact> <information> <about>|<asked>|<topic>).
+  <asked> (is|are) (|explicitly|clearly|also) <said> (in|by) (<Name>|<topic>) (|as 12|as <topic>).
+  (There is|There are|We have) (|enough|clear|further) <information> <about>.
+  (So|Therefore,|) (the answer to (the|your) question (is|would be)|to answer the question,|my answer is|I would conclude that|I would say that) (<fact>|<topic>|<word>|<Name> does not appear to be <topic> based on <the_source>).
+  (<word> <word>|<topic>): (Based on <the_source>,|As mentioned in passage 2,|) you (can choose|will need|may want) to (<work>|<act>) <topic>.
+  If you (provided|gave|sent|shared|entered) <topic>, you (may|will|can) (receive|get|claim) <topic>.
+  (Information|Data|Your data|The <word>) (is|are|was) not (shared with|sold to|passed to|sent to|stored by) (third parties|<word>|<party>).
   (Thanks to|Here in|Here at) <Name>, <fact>.
   (Feel free to|You are welcome to|You can|You may|Please|You must|You should|You need to|You will need to|Do not|Don't|Remember to|Make sure to) (bring <goods>|park behind the hall|pay by card|use the gym|return the form by Friday|wear a helmet|call the front desk on arrival|provide proof of address|keep the receipt|take it with food|let the dough rest|check the oil monthly|submit <topic>|see a doctor within a day|contact <party> in writing).
   If you (have|need|want|lose|miss|cancel) (a fever|a refund|your card|the bus|<goods>), (call <party>|you must pay a fee|go to the front desk|<fact>|let <party> know within 5 days).
