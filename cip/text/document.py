@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 
 from cip.origins import Origin, origin_at
 from cip.text.bm25 import Bm25
+from cip.text.plain_tables import plain_tables
 from cip.text.sentences import split_sentences
 from cip.text.structure import Sentence
 from cip.text.tables import Cell, Table
@@ -38,7 +39,8 @@ class Document:
     ) -> None:
         self.text, self.origins, self._passage_chars = text, origins, passage_chars
         resets = [b.start for a, b in pairwise(origins) if a.document != b.document]
-        self.sentences: list[Sentence] = split_sentences(text, resets)
+        self._plain = {table.span.start: table for table in plain_tables(text)}
+        self.sentences: list[Sentence] = split_sentences(text, resets, [*self._plain.values()])
 
     @cached_property
     def terms(self) -> list[list[str]]:
@@ -147,7 +149,12 @@ class Document:
     @cached_property
     def _tables(self) -> dict[int, Table]:
         return {
-            first: Table(self.text, self.sentences, range(first, first + len(list(rows))))
+            first: Table(
+                self.text,
+                self.sentences,
+                range(first, first + len(list(rows))),
+                self._plain.get(self.sentences[first].span.start),
+            )
             for first, rows in groupby(self.sentences, lambda sentence: sentence.table)
             if first is not None
         }

@@ -1,8 +1,11 @@
 """Numbers, amounts, times and months, in a form that lets two spellings be compared."""
 
-import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from cip.text.spans import Span
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
 fifteen sixteen seventeen eighteen nineteen"
@@ -20,11 +23,13 @@ MONTHS = [
     "January", "February", "March", "April", "May", "June", "July", "August", "September",
     "October", "November", "December",
 ]  # fmt: skip
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "mn": 1e6}
-_SCALES |= {"billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12}
+MONTH_NAME = f"(?:Sept(?!ember)|{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)})"
+SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "mn": 1e6}
+SCALES |= {"mm": 1e6, "billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12}
 # Spellings of a unit, what it measures, and its size.
 _UNITS = [
-    (r"percentage points?", "points", 1), (r"%|per ?cent", "percent", 1),
+    (r"percentage points?|pp", "points", 1), (r"basis points?|bps", "points", 0.01),
+    (r"%|per ?cent", "percent", 1),
     (r"\$|dollars?|usd", "dollars", 1), (r"€|euros?|eur", "euros", 1), (r"£|gbp", "sterling", 1),
     (r"mcg|[µμ]g|micrograms?", "mass", 1e-6), (r"mg|milligrams?", "mass", 1e-3),
     (r"g|grams?", "mass", 1), (r"kg|kilograms?", "mass", 1e3),
@@ -38,24 +43,44 @@ _UNITS = [
     (r"(?:° ?|degrees? )c(?:elsius)?", "celsius", 1),
     (r"(?:° ?|degrees? )f(?:ahrenheit)?", "fahrenheit", 1),
 ]  # fmt: skip
+Bound = Literal["", ">", ">=", "<", "<="]
+_BOUNDS: dict[Bound, str] = {
+    ">=": r"at least|no(?:t)? (?:less|fewer|lower|younger) than|(?:a )?minimum of|≥",
+    "<=": r"at most|up to|no(?:t)? (?:more|higher|greater|longer|older) than|(?:a )?maximum of"
+    r"|not (?:to )?exceed(?:ing)?|≤",
+    ">": r"(?:more|greater|higher|longer|older) than|over|above|exceed(?:s|ed|ing)?|in excess of|>",
+    "<": r"(?:less|fewer|lower|shorter|younger) than|under|below|<",
+}
+_BOUND_AFTER = re.compile(
+    r"(?: [a-z]{1,12})? or (?:(?P<up>more|above|over|older|higher|longer|greater)"
+    r"|less|fewer|below|under|younger|lower)\b(?! than)"
+)
 _QUANTITY = re.compile(
-    r"(?P<about>\b(?:about|around|approximately|roughly|nearly|almost|over|under|some"
-    r"|(?:more|less|fewer) than)\s+)?(?P<currency>[$€£]\s*)?"
-    r"(?:(?P<minus>(?<![\w%)])[-−](?=\d))?"
-    r"(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<!\w)\.\d+)(?:st|nd|rd|th)?"
+    r"(?:(?<![\w-])(?:(?P<about>about|around|approximately|approx\.|roughly|nearly|almost|some"
+    rf"|close to|just (?:over|under)|~)|(?P<bound>{'|'.join(_BOUNDS.values())})) ?)?"
+    r"(?P<amount>(?P<minus>(?<![\w%)-])[-−–](?=[$€£]?\.?\d)|\b(?:minus|negative) )?"
+    r"(?P<currency>(?:US)?[$€£] ?|\b(?:USD|EUR|GBP) ?)?"
+    r"(?P<inner>(?<=[$€£])(?:[-−–]|\((?=[\d,.]{1,20}(?: \w+)?\))))?"
+    r"(?:(?P<digits>(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,20})?|(?<![\w.])\.\d{1,20})"
+    r"(?:st|nd|rd|th)?"
     rf"|\b(?P<word>(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})"
-    rf"|{'|'.join(NUMBER_WORDS)})\b)"
-    r"(?:(?P<scale>\s(?:hundred|thousand|[mb]illion|trillion)|\s?(?:bn|mn)|[kmb])\b)?"
-    rf"(?:[ \xa0-]?(?P<unit>{'|'.join(spelling for spelling, _, _ in _UNITS)})(?![a-z]))?",
+    rf"|{'|'.join(NUMBER_WORDS)})\b(?: \(\d{{1,3}}\))?)(?(inner)\)?)"
+    r"(?:(?P<scale>\s(?:hundred|thousand|[mb]illions?|trillion)|\s?(?:bn|mn)|[kmb]"
+    r"|(?(currency)\s?(?:mm|[mb])|(?!)))\b)?"
+    rf"(?:[ \xa0-]?(?P<unit>{'|'.join(spelling for spelling, _, _ in _UNITS)})(?![a-z]))?)",
     re.I,
 )
-_CLOCK = re.compile(r"\b(\d{1,2})(?::(\d{1,2}))?\s?([ap])\.?m\b|\b(\d{1,2}):(\d{1,2})\b", re.I)
+_CLOCK = re.compile(r"\b(\d{1,2})(?:[:.](\d{1,2}))?\s?([ap])\.?m\b|\b(\d{1,2}):(\d\d)\b", re.I)
 _MONTH = re.compile(
     rf"\b(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS if m != 'May')}|Sept"
     r"|(?<=\w )May|May(?= \d))\b"
 )
 _ISO_DATE = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d\b")
-_ROUGHLY = 0.12
+_FISCAL = re.compile(r"FY ?['’]?$")
+_RANGE = re.compile(r" (?:to|and|or) |[-–]")
+MONEY = ("dollars", "euros", "sterling")
+# Each is a share of the stated amount.
+_ROUGHLY, _ROUGH_ROUNDING, _ROUNDING = 0.03, 0.12, 0.05
 
 
 @dataclass(frozen=True)
@@ -66,74 +91,136 @@ class Quantity:
     scaled: bool = False
     rough: bool = False
     loose: bool = False
-
-    @property
-    def is_year(self) -> bool:
-        return not self.measure and not self.scaled and 1000 <= self.number <= 2100
+    step: float = 1  # the place of the last written digit: 0.1 for "2.5"
+    bound: Bound = ""
+    is_year: bool = False
+    span: Span = Span(0, 0)  # noqa: RUF009
 
     def confirmed_by(self, source: "Quantity") -> bool:
-        if self.measure and source.measure:
-            return self.measure == source.measure and self._near(self.value, source.value)
-        if {self.measure, source.measure} & {"month", "clock"}:
-            return False
-        # A table gives "41.7" and names the millions in its header.
-        if not (self.scaled and source.scaled) and self._near(self.number, source.number):
-            return self.scaled or not source.scaled
-        return self._near(self.value, source.value)
+        """Tell whether the source gives this amount, or one that rounds to it, bounds aside."""
+        return any(self._near(own, other) for own, other in self.compared_with(source))
+
+    def compared_with(self, source: "Quantity") -> list[tuple[float, float]]:
+        """Return the two amounts in one unit, for each way in which the units may be read."""
+        if self.measure and source.measure and self.measure != source.measure:
+            return []
+        if self.measure != source.measure and {self.measure, source.measure} & {"month", "clock"}:
+            return []
+        # The source may name its unit or its millions elsewhere, such as in a heading.
+        as_written = not source.scaled and not (self.measure and source.measure)
+        return [(self.value, source.value), *([(self.number, source.number)] if as_written else [])]
 
     def _near(self, own: float, other: float) -> bool:
-        rough = self.rough and not self.is_year
-        return math.isclose(own, other, rel_tol=_ROUGHLY if rough else 1e-9)
+        gap = abs(own - other)
+        if gap <= 1e-9 * abs(other) or self.is_year or not self.number:
+            return gap <= 1e-9 * abs(other)
+        half_step = 0.5001 * self.step * abs(own / self.number)
+        if self.rough:
+            digits = f"{self.number:.0f}" if self.step == 1 else ""
+            half_step *= 10 ** (len(digits) - len(digits.rstrip("0")))
+            return gap <= max(min(half_step, _ROUGH_ROUNDING * abs(other)), _ROUGHLY * abs(other))
+        is_rounded = self.scaled or self.step < 1 or self.measure in ("percent", *MONEY)
+        return is_rounded and gap <= min(half_step, _ROUNDING * abs(other))
 
 
 def quantities(text: str) -> list[Quantity]:
-    found = [_month(match[0]) for match in _MONTH.finditer(text)]
-    found += [_month(MONTHS[int(match[1]) - 1]) for match in _ISO_DATE.finditer(text)]
-    for hour, minute, half, hour24, minute24 in _CLOCK.findall(text):
+    found = [_month(match[0], Span(*match.span())) for match in _MONTH.finditer(text)]
+    found += [_month(MONTHS[int(m[1]) - 1], Span(*m.span(1))) for m in _ISO_DATE.finditer(text)]
+    for match in _CLOCK.finditer(text):
+        hour, minute, half, hour24, minute24 = match.groups("")
         minutes = int(hour or hour24) % 12 * 60 + int(minute or minute24 or 0)
         afternoon = half.lower() == "p" or int(hour24 or 0) in range(12, 24)
-        found.append(Quantity(minutes, minutes + 720 * afternoon, "clock"))
-    for match in _QUANTITY.finditer(_CLOCK.sub(" ", text)):
-        word = (match["word"] or "").lower()
-        if word:
-            number = float(sum(NUMBER_WORDS[part] for part in re.split("[- ]", word)))
-        else:
-            number = float(match["digits"].replace(",", "")) * (-1 if match["minus"] else 1)
-        unit = (match["currency"] or match["unit"] or "").strip()
-        measure, size = next(
-            ((kind, size) for spelling, kind, size in _UNITS if re.fullmatch(spelling, unit, re.I)),
-            ("", 1),
-        )
-        scale = _SCALES.get((match["scale"] or "").strip().lower(), 1)
-        loose = word in _LOOSE and not measure and scale == 1
-        found.append(
-            Quantity(
-                number, number * scale * size, measure, scale != 1, bool(match["about"]), loose
-            )
-        )
-    return found
+        value = minutes + 720 * afternoon
+        found.append(Quantity(minutes, value, "clock", span=Span(*match.span())))
+    text = _CLOCK.sub(lambda match: " " * len(match[0]), text)
+    amounts: list[Quantity] = []
+    for match in _QUANTITY.finditer(text):
+        amount = _amount(match)
+        if amounts and match["word"] and _goes_on(amounts[-1], amount, text):
+            amount = _joined(amounts.pop(), amount)
+        amounts.append(amount)
+    for index in range(len(amounts) - 1):
+        amounts[index : index + 2] = _as_range(amounts[index], amounts[index + 1], text)
+    return found + amounts
 
 
 def without_quantities(text: str) -> str:
     return _QUANTITY.sub(" ", _CLOCK.sub(" ", _MONTH.sub(" ", text)))
 
 
-def in_source_units(claim: str, source: str) -> str:
-    """The claim with each amount spelt as the source spells it: models cannot convert units."""
-    stated = [(q, match) for match in _QUANTITY.finditer(source) for q in quantities(match[0])]
-
-    def respell(own: re.Match[str]) -> str:
-        for claimed in quantities(own[0]):
-            equal = [(q, m) for q, m in stated if math.isclose(claimed.value, q.value)]
-            same = [(q, m) for q, m in equal if q.measure == claimed.measure and not q.rough]
-            exact = not claimed.rough and (claimed.measure or claimed.scaled)
-            if exact and same and all(q.number != claimed.number for q, _ in same):
-                return same[0][1][0]
-        return own[0]
-
-    return _QUANTITY.sub(respell, claim)
+@lru_cache(maxsize=512)
+def read_unit(unit: str) -> tuple[str, float]:
+    """Return what a unit measures, and its size."""
+    known = ((kind, size) for name, kind, size in _UNITS if re.fullmatch(name, unit, re.I))
+    return next(known, ("", 1))
 
 
-def _month(name: str) -> Quantity:
+def _amount(match: re.Match[str]) -> Quantity:
+    word, digits = (match["word"] or "").lower(), (match["digits"] or "").replace(",", "")
+    parts = re.split("[- ]", word) if word else []
+    number = float(digits or sum(NUMBER_WORDS.get(part, 0) for part in parts))
+    if match["minus"] or match["inner"]:
+        number = -number
+    measure, size = read_unit(
+        (match["currency"] or match["unit"] or "").strip().replace("US$", "$")
+    )
+    scale = SCALES.get((match["scale"] or "").strip().lower().removesuffix("s"), 1)
+    start = match.start("amount")
+    if len(digits) == 2 and _FISCAL.search(match.string, max(start - 4, 0), start):
+        number += 2000
+    is_year = match["amount"] == digits and digits.isdigit() and 1000 <= number <= 2100
+    said = match["bound"] or ""
+    bound: Bound = next(
+        (b for b, words in _BOUNDS.items() if said and re.fullmatch(words, said, re.I)), ""
+    )
+    if after := _BOUND_AFTER.match(match.string, match.end()):
+        bound = ">=" if after["up"] else "<="
+    return Quantity(
+        number,
+        number * scale * size,
+        measure,
+        scaled=scale != 1,
+        rough=bool(match["about"]),
+        loose=word in _LOOSE and not measure and scale == 1,
+        step=10.0 ** -len(digits.partition(".")[2]),
+        bound=bound,
+        is_year=is_year and not bound,
+        span=Span(*match.span()),
+    )
+
+
+def _goes_on(first: Quantity, second: Quantity, text: str) -> bool:
+    """Tell whether two amounts are one number in words, such as "two hundred and five"."""
+    gap = text[first.span.end : second.span.start]
+    is_open = text.endswith(("hundred", "thousand"), 0, first.span.end) and not first.measure
+    return is_open and gap in (" ", " and ") and second.number < 100 and second.value != first.value
+
+
+def _joined(first: Quantity, second: Quantity) -> Quantity:
+    size = second.value / second.number if second.number else 1
+    if second.scaled and size < first.value:
+        number, size = first.value + second.value, 1
+    else:
+        number = first.value + second.number
+    span = Span(first.span.start, second.span.end)
+    return replace(
+        first, number=number, value=number * size, measure=second.measure, scaled=False, span=span
+    )
+
+
+def _as_range(low: Quantity, high: Quantity, text: str) -> list[Quantity]:
+    """In "between 5 and 6 million", both ends are bounds and share the scale."""
+    if low.is_year or high.is_year or not _RANGE.fullmatch(text, low.span.end, high.span.start):
+        return [low, high]
+    is_bare = text[low.span.end - 1].isdigit() and low.measure in ("", high.measure)
+    if is_bare and high.number and abs(low.number) < 100 * abs(high.number):
+        value = low.number * high.value / high.number
+        low = replace(low, value=value, measure=high.measure, scaled=high.scaled)
+    if text.endswith(("between ", "Between "), 0, low.span.start) and low.value < high.value:
+        return [replace(low, bound=">="), replace(high, bound="<=")]
+    return [low, high]
+
+
+def _month(name: str, span: Span) -> Quantity:
     number = [month[:3] for month in MONTHS].index(name[:3]) + 1
-    return Quantity(number, number, "month")
+    return Quantity(number, number, "month", span=span)

@@ -4,8 +4,9 @@ Rules rather than a parser, because a context can hold millions of characters.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from cip.text.plain_tables import PlainTable
 from cip.text.spans import Span
 from cip.text.structure import ITEM_MARK, Fragment, Kind, Sentence, structured
 
@@ -28,14 +29,27 @@ _LONGEST_HEADING = 110
 _LONGEST_MARKED_HEADING = 250
 
 
-def split_sentences(text: str, resets: Collection[int] = ()) -> list[Sentence]:
+def split_sentences(
+    text: str, resets: Collection[int] = (), tables: Sequence[PlainTable] = ()
+) -> list[Sentence]:
     """`resets` are the offsets at which another document starts."""
     fragments = (
         Fragment(span, kind, paragraph)
-        for paragraph, block in enumerate(_BLOCK.finditer(text))
-        for span, kind in _pieces(text, Span(*block.span()))
+        for paragraph, pieces in enumerate(_paragraphs(text, tables))
+        for span, kind in pieces
     )
     return structured(text, fragments, resets)
+
+
+def _paragraphs(text: str, tables: Sequence[PlainTable]) -> Iterator[Iterable[tuple[Span, Kind]]]:
+    start = 0
+    for table in [*tables, None]:
+        for block in _BLOCK.finditer(text, start, table.span.start if table else len(text)):
+            yield _pieces(text, Span(*block.span()))
+        if table:
+            spans = [table.header, *(row.span for row in table.rows)]
+            yield [(span, "row") for span in spans if span]
+            start = table.span.end
 
 
 def _pieces(text: str, block: Span) -> Iterator[tuple[Span, Kind]]:

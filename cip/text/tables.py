@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from cip.text.plain_tables import PlainTable
 from cip.text.spans import Span
 from cip.text.structure import Sentence
 
@@ -42,13 +43,21 @@ class Cell:
 class Table:
     """`rows` are indexes of `sentences`, and so are `header`, `caption` and `group_of`."""
 
-    def __init__(self, text: str, sentences: Sequence[Sentence], rows: range) -> None:
-        self._text, self._sentences, self.rows = text, sentences, rows
+    def __init__(
+        self, text: str, sentences: Sequence[Sentence], rows: range, plain: PlainTable | None = None
+    ) -> None:
+        self._text, self._sentences, self.rows, self._plain = text, sentences, rows, plain
         self._spans: dict[int, list[Span]] = {}
+        if plain:
+            header = [[plain.header]] if plain.header else []
+            body = [[row.label, *row.cells] for row in plain.rows]
+            self._spans = dict(zip(rows, header + body, strict=True))
 
     @cached_property
     def header(self) -> list[int]:
         """The rows above the rule or, with no rule, the first ones that hold no figures."""
+        if self._plain:
+            return [self.rows[0]] if self._plain.header else []
         top = self.rows[:_MOST_HEADER_ROWS]
         ruled = [row for row in top if _RULE.match(self._text, self._sentences[row].span.end)]
         if not ruled and any(map(_is_figure, self._texts(top[0])[1:])):
@@ -114,6 +123,10 @@ class Table:
         return not label or names_years or bool(_SCALE.search(label))
 
     def _heading(self, column: int, width: int) -> str:
+        if self._plain:
+            # A short row has lost its blank cells, so its columns are unknown.
+            known = self._plain.headings if width == self._plain.width + 1 else []
+            return "".join(known[column - 1 : column])
         parts = []
         for row in self.header:
             texts = self._texts(row)
@@ -131,7 +144,7 @@ class Table:
                     return scale[0]
             elif unit := _BRACKETED_UNIT.search(near):
                 return unit[1] or unit[2]
-        if _PER_SHARE.search(f"{group} {label}") and "shares" not in label.lower():
+        if is_per_share(label, group):
             return None
         corner = [self._texts(row)[0] for row in self.header]
         for far in (*corner, *(self._sentences[index].text for index in reversed(self.caption))):
@@ -146,6 +159,11 @@ class Table:
         if row not in self._spans:
             self._spans[row] = _cell_spans(self._text, self._sentences[row])
         return self._spans[row]
+
+
+def is_per_share(label: str, group: str) -> bool:
+    """Amounts for one share are never in the table's thousands or millions."""
+    return bool(_PER_SHARE.search(f"{group} {label}")) and "shares" not in label.lower()
 
 
 def _is_figure(text: str) -> bool:
