@@ -9,7 +9,7 @@ from cip.extract.selection.coverage import asks_about_whole
 from cip.models.hub import tokenizer_file
 from cip.score.claims.split import SplitResponse
 from cip.score.inspection import Inspection
-from cip.score.sources import Source
+from cip.score.source_sentence import SourceSentence
 from cip.text.words import all_stems, terms
 
 if TYPE_CHECKING:
@@ -47,12 +47,12 @@ def informative_claims(question: str, response: str, supported: Sequence[Inspect
     run_of = _copied_runs(response, supported)
     counted: list[set[str]] = []
     seen_runs: set[int] = set()
-    seen_sources: list[tuple[Source, set[str]]] = []
+    seen_sources: list[tuple[SourceSentence | None, set[str]]] = []
     for index, inspection in enumerate(supported):
         words = set(terms(inspection.claim.text))
-        source = inspection.evidence.premise[0]
+        source = next(iter(inspection.evidence.premise), None)
         # A rewording brings new words but no new word of the source.
-        drawn = words & source.terms
+        drawn = words & source.terms if source else words
         repeats = any(words <= earlier for earlier in counted) or any(
             source is other and drawn <= taken for other, taken in seen_sources
         )
@@ -75,7 +75,10 @@ def _bearing(question: str, supported: Sequence[Inspection]) -> set[int]:
         index
         for index, inspection in enumerate(supported)
         if inspection.claim.answer
-        or len(asked & (words[index] | inspection.evidence.premise[0].reach)) >= needed
+        or len(
+            asked & words[index].union(*(s.scoped_terms for s in inspection.evidence.premise[:1]))
+        )
+        >= needed
     }
     causal = {index for index, inspection in enumerate(supported) if inspection.claim.causes}
     while onward := {i for i in causal - bearing if any(words[i] & words[j] for j in bearing)}:

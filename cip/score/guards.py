@@ -1,113 +1,128 @@
-"""Exact checks that an entailment model is bad at. Any one of them can veto a claim."""
+"""Exact checks of wording that an entailment model is bad at. Any one can veto a claim."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
 
+from cip.score.claims.frames import opening_verdict
 from cip.score.claims.split import Claim
-from cip.score.source_graph import GraphFinding
-from cip.score.sources import Evidence, Source, read_together
-from cip.text.quantities import Quantity, quantities, without_quantities
+from cip.score.parties import swapped_parties
+from cip.score.rulings import Ruling, quoted
+from cip.score.source_graph import GraphMatch
+from cip.score.source_sentence import SourceSentence
+from cip.score.sources import Evidence
+from cip.score.word_cells import other_cell
+from cip.text.quantities import quantities, without_quantities
 from cip.text.wording import CORRELATION, NEGATION, may_state_cause
 from cip.text.words import terms
 
-GuardName = Literal["number", "negation", "direction", "correlation", "answer"]
-_CLOSE = 0.8  # share of a claim's words at which a sentence is saying the same thing
+_CLOSE = 0.8  # At this share of a claim's words, a sentence is saying the same thing.
+_LONGEST_NAME = 3  # terms
 _IMPLICIT_NEGATION = re.compile(
     r"\b(?:den(?:y|ie[sd])|refus|reject|declin|rul\w+ out|exclud|lack|unable|unlikely|absen|avoid"
     r"|prohibit|forbid|bar(?:s|red)\b|instead|rather than|false|none|nothing|nobody|yet to|unknown"
     r"|un[a-z]+(?:ed|able)\b|non-?[a-z])",
     re.I,
 )
-# A response's own numbering, a count of things just named, and a decade.
-_NO_AMOUNT = re.compile(
-    r"\b(?:step|passage|source|option|method)s? \d+(?:(?:-|, | and | to | through )\d+)*"
-    r"|\bthe two\b|\b\d{3}0s\b",
+# What follows one of these is asked, supposed or wished, and not stated.
+_NOT_ASSERTED = re.compile(
+    r"\b(?:whether(?! or not)|(?:ask|wonder|check|unclear|know)\w*(?: \w+)? if|rumou?r\w*|myth"
+    r"|(?:falsely|wrongly|mistakenly) \w+|(?:den(?:y|ies|ied)|doubt\w*|no evidence|not true|hope\w*"
+    r"|propos\w+|fear\w*) that|(?:plan|intend|hop|want|aim|propos)\w* to"
+    r"|considering|suppose|imagine|hypothetical\w*|(?:^|(?<=, ))if)\b[^,;]*",
+    re.I,
+)
+_QUALIFIED = re.compile(
+    r"\b(?:whether|if|when|may|might|could|would|should|ask|question|wonder|rumou?r|myth|claim|den"
+    r"|doubt|hope|propos|fear|suppos|alleg|unclear|possib|will|to\b|plan|intend|want|aim|consider)",
     re.I,
 )
 
 
-@dataclass(frozen=True)
-class Veto:
-    guard: GuardName
-    contradicts: bool  # the sources say otherwise, rather than nothing
-
-
-def find_veto(claim: Claim, evidence: Evidence, graph: GraphFinding) -> Veto | None:
+def find_veto(claim: Claim, evidence: Evidence, graph: GraphMatch, question: str) -> Ruling | None:
     if not evidence.premise:
         return None
+    best = evidence.premise[0]
     words = set(terms(without_quantities(claim.text)))
-    alike = [s for s in evidence.nearby if len(words & s.reach) >= _CLOSE * max(len(words), 1)]
+    alike = [
+        s for s in evidence.nearby if len(words & s.scoped_terms) >= _CLOSE * max(len(words), 1)
+    ]
+    prose = [sentence for sentence in alike if not sentence.cells]
     if graph.reversed:
-        return Veto("direction", contradicts=True)
-    if not graph.path and alike and all(_negation_differs(claim.text, s.text) for s in alike):
-        return Veto("negation", contradicts=True)
-    if not graph.cause_found and _only_correlates(evidence.premise[0]):
-        return Veto("correlation", contradicts=False)
-    return _number_veto(claim, words, evidence, alike) or _answer_veto(claim, evidence)
+        reason = f"The source has cause and effect the other way round: {quoted(best.wording)}."
+        return Ruling("contradicted", "direction", reason)
+    if prose and all(_only_mentions(s.wording, claim.text, words) for s in alike):
+        reason = f"The source only asks or supposes it: {quoted(prose[0].wording)}."
+        return Ruling("unsupported", "mention", reason, prose[0])
+    if not graph.path and prose and all(_negation_differs(claim.text, s.wording) for s in alike):
+        reason = f"The source says the opposite: {quoted(prose[0].wording)}."
+        return Ruling("contradicted", "negation", reason, prose[0])
+    if prose and not NEGATION.search(claim.text) and (pair := swapped_parties(claim.text, prose)):
+        reason = f"The source has {pair} the other way round: {quoted(prose[0].wording)}."
+        return Ruling("contradicted", "parties", reason, prose[0])
+    if not graph.cause_found and _only_correlates(best):
+        reason = f"The source states a correlation, not a cause: {quoted(best.wording)}."
+        return Ruling("unsupported", "correlation", reason)
+    is_denial = bool(NEGATION.search(claim.text) or _IMPLICIT_NEGATION.search(claim.text))
+    return other_cell(claim.text, evidence, is_denial) or _answer_veto(claim, evidence, question)
 
 
-def _number_veto(
-    claim: Claim, words: set[str], evidence: Evidence, alike: list[Source]
-) -> Veto | None:
-    claimed = [q for q in quantities(_NO_AMOUNT.sub(" ", claim.text)) if not q.loose]
-    if not claimed:
+def _only_mentions(source: str, claim: str, words: set[str]) -> bool:
+    """Tell whether most of the claim's words stand only in a question or a supposition."""
+    if _QUALIFIED.search(claim):
+        return False
+    if source.rstrip("\"'”").endswith("?"):
+        return True
+    asserted = set(terms(_NOT_ASSERTED.sub(" ", source)))
+    return 2 * len(words & set(terms(source)) - asserted) > len(words)
+
+
+def _answer_veto(claim: Claim, evidence: Evidence, question: str) -> Ruling | None:
+    """The question supplies most words of a bare answer's claim, so the answer is checked alone."""
+    answer = claim.answer or ""
+    answered = set(terms(answer))
+    if not answered or opening_verdict(answer)[0]:
         return None
-    closest = max((len(words & source.reach) for source in alike), default=0)
-    same = quantities(read_together(s for s in alike if len(words & s.reach) == closest))
-    nearby = quantities(read_together([*evidence.nearby, *evidence.numbered]))
-    # What the matching sentences give in the place of a number, where they do not give it.
-    others = [q for q in same if not q.loose and not any(c.confirmed_by(q) for c in claimed)]
-    for quantity in claimed:
-        if _confirmed(quantity, same):
-            continue
-        replaced = any(_same_kind(quantity, other) for other in others)
-        if not _confirmed(quantity, nearby):
-            return Veto("number", contradicts=bool(others))
-        if replaced and len(words) >= 2:
-            return Veto("number", contradicts=True)
+    known = frozenset().union(*(sentence.scoped_terms for sentence in evidence.premise))
+    if not quantities(answer) and 2 * len(answered & known) < len(answered):
+        reason = f"The source sentences on this question do not hold {quoted(answer)}."
+        return Ruling("unsupported", "answer", reason)
+    asked = set(terms(question)) - answered
+    holders = [s for s in evidence.nearby if answered & s.scoped_terms]
+    around = [part for s in holders for part in (s, s.previous) if part]
+    is_name = len(answered) <= _LONGEST_NAME
+    if (
+        holders
+        and is_name
+        and len(asked) > 1
+        and not any(asked & part.scoped_terms for part in around)
+    ):
+        reason = f"The source only mentions {quoted(answer)}: {quoted(holders[0].wording)}."
+        return Ruling("unsupported", "mention", reason, holders[0])
     return None
 
 
-def _confirmed(quantity: Quantity, stated: list[Quantity]) -> bool:
-    return any(quantity.confirmed_by(other) for other in stated)
-
-
-def _same_kind(first: Quantity, second: Quantity) -> bool:
-    return first.measure == second.measure and first.is_year == second.is_year
-
-
-def _answer_veto(claim: Claim, evidence: Evidence) -> Veto | None:
-    """The question supplies most words of a bare answer's claim, so the answer is checked alone."""
-    answered = {term for term in terms(claim.answer or "") if term not in ("yes", "mayb")}
-    if not answered or quantities(claim.answer or ""):
-        return None
-    known = frozenset().union(*(source.reach for source in evidence.premise))
-    return Veto("answer", contradicts=False) if 2 * len(answered & known) < len(answered) else None
-
-
-def _only_correlates(best: Source) -> bool:
-    return bool(CORRELATION.search(best.text)) and not may_state_cause(
-        CORRELATION.sub("", best.text)
-    )
+def _only_correlates(best: SourceSentence) -> bool:
+    stated = best.wording
+    return bool(CORRELATION.search(stated)) and not may_state_cause(CORRELATION.sub("", stated))
 
 
 def _negation_differs(claim: str, source: str) -> bool:
-    """Whether one text denies a word that the other affirms."""
+    """Tell whether one text denies a word that the other affirms."""
     for denying, affirming in ((claim, source), (source, claim)):
         if NEGATION.search(affirming) and affirming is claim:
             continue
         if _IMPLICIT_NEGATION.search(affirming) and not _IMPLICIT_NEGATION.search(denying):
             continue
         denied = _denied_terms(denying)
-        affirmed = set(terms(affirming)) - _denied_terms(affirming, reach=4)
+        affirmed = set(terms(affirming)) - _denied_terms(affirming, count=4)
         stated = terms(denying)
         if any(term in affirmed and stated.count(term) == 1 for term in denied):
             return True
     return False
 
 
-def _denied_terms(text: str, reach: int = 1) -> set[str]:
-    """The first content words after each negator, within its clause."""
+def _denied_terms(text: str, count: int = 1) -> set[str]:
+    """Return the first content words after each negator, within its clause."""
     clauses = (re.split(r"[,;:.]", text[match.end() :])[0] for match in NEGATION.finditer(text))
-    return {term for clause in clauses for term in terms(clause)[:reach]}
+    # "No metal is lighter than lithium" and "no more than five" compare, and deny nothing.
+    denials = (clause for clause in clauses if not re.search(r"(?:er|more|less) than\b", clause))
+    return {term for clause in denials for term in terms(clause)[:count]}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from cip.config import ScorerSettings
@@ -13,12 +14,12 @@ from cip.score.claims.size import size_fault
 from cip.score.claims.split import SplitResponse, split_response
 from cip.score.consistency import find_cycle
 from cip.score.density import informative_claims, response_tokens
-from cip.score.inspection import Inspection, inspect
+from cip.score.inspection import Inspection, inspect_claims
 from cip.score.language import foreign_language
 from cip.score.sources import Sources
 from cip.score.synonyms import SynonymFinder
-from cip.score.verdicts import JudgedClaim, judge
-from cip.score.verifier import Calibration, Entailment, Verifier, adapter_folder
+from cip.score.verdicts import JudgedClaim, judge_all
+from cip.score.verifier import Calibration, Verifier, adapter_folder
 from cip.search.results import Finding
 from cip.text.parser import load_parser
 
@@ -26,7 +27,6 @@ _SLOTS = 5
 Status = Literal[
     "ok", "abstained", "no_claims", "empty", "cut_off", "filtered", "unjudged", "too_long", "error"
 ]
-_Entailments = dict[tuple[str, str], Entailment]  # by premise and hypothesis
 
 # A record's methods and targets share their context.
 _context_sources = lru_cache(maxsize=4)(Sources)
@@ -89,9 +89,11 @@ class Scorer:
         """The claims of all the cases go through the entailment model together."""
         found = list(map(self._inspect, cases))
         inspections = [i for one in found if isinstance(one, _Inspected) for i in one.inspections]
-        entailments = self._entail([(i.premise, i.hypothesis) for i in inspections])
+        judged = iter(judge_all(inspections, self._verifier, self._calibration))
         return [
-            self._conclude(case, one, entailments) if isinstance(one, _Inspected) else one
+            self._conclude(case, one, list(islice(judged, len(one.inspections))))
+            if isinstance(one, _Inspected)
+            else one
             for case, one in zip(cases, found, strict=True)
         ]
 
@@ -118,17 +120,13 @@ class Scorer:
             if findings
             else _context_sources(record.context, (), record.origins)
         )
-        return _Inspected(response, [inspect(c, sources, record.question) for c in response.claims])
+        return _Inspected(response, inspect_claims(response.claims, sources, record.question))
 
-    def _conclude(self, case: Case, inspected: _Inspected, entailments: _Entailments) -> Score:
+    def _conclude(self, case: Case, inspected: _Inspected, judged: list[JudgedClaim]) -> Score:
         record, reply = case.record, case.reply
         response, inspections = inspected.response, inspected.inspections
         entails = self._verifier.judge if self._verifier else None
         correct, f1 = accuracy(response, record.answers, entails)
-        judged = [
-            judge(i, entailments.get((i.premise, i.hypothesis)), self._calibration)
-            for i in inspections
-        ]
         supported = [claim.verdict == "supported" for claim in judged]
         causal = [claim for claim in judged if claim.causal]
         cycle = find_cycle(response.claims, self._synonyms)
@@ -174,9 +172,3 @@ class Scorer:
             for text in (record.context, record.context[len(record.context) // 2 :])
         )
         return foreign_language(response.answer, known) or (start if middle else None)
-
-    def _entail(self, pairs: list[tuple[str, str]]) -> _Entailments:
-        if self._verifier is None:
-            return {}
-        distinct = [pair for pair in dict.fromkeys(pairs) if pair[0]]
-        return dict(zip(distinct, self._verifier.judge(distinct), strict=True))

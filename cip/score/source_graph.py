@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import networkx as nx
 
 from cip.score.claims.split import Claim
-from cip.score.sources import Evidence, Source, Sources
+from cip.score.source_sentence import SourceSentence
+from cip.score.sources import Evidence, Sources
 from cip.text import mentions
 from cip.text.anchoring import Anchored
 from cip.text.relations import read_relations
@@ -23,16 +24,16 @@ _BRANCHES = 3
 
 
 @dataclass(frozen=True)
-class GraphFinding:
-    path: list[Source]  # the sentences along the matching paths; empty if there is none
+class GraphMatch:
+    path: list[SourceSentence]  # the sentences along the matching paths; empty if there is none
     reversed: bool  # the sources state one of the claim's causes the other way round
     cause_found: bool  # every cause that the claim states has a path, whatever its other words
 
 
-def check_graph(claim: Claim, evidence: Evidence, sources: Sources) -> GraphFinding:
+def check_graph(claim: Claim, evidence: Evidence, sources: Sources) -> GraphMatch:
     words = set(terms(claim.text))
-    if not claim.causes and not words <= set().union(*(s.reach for s in evidence.premise)):
-        return GraphFinding([], reversed=False, cause_found=True)  # no path could cover its words
+    if not claim.causes and not words <= set().union(*(s.scoped_terms for s in evidence.premise)):
+        return GraphMatch([], reversed=False, cause_found=True)  # no path could cover its words
     graph = _build(_neighbourhood(claim, evidence, sources))
     paths = {relation: _find(graph, relation) for relation in claim.relations}
     unmatched = [cause for cause in claim.causes if not paths[cause]]
@@ -44,12 +45,12 @@ def check_graph(claim: Claim, evidence: Evidence, sources: Sources) -> GraphFind
     path = list(dict.fromkeys(source for relation in needed for source in paths[relation]))
     linking = {t for cue in causal_cues(claim.text) for t in terms(cue.span.of(claim.text))}
     linking.update(term for cause in claim.causes for term in terms(cause.triple.relation))
-    covered = words <= linking.union(*(source.reach for source in path))
+    covered = words <= linking.union(*(source.scoped_terms for source in path))
     matched = covered and all(paths[relation] for relation in needed)
-    return GraphFinding(path if matched else [], backwards, not unmatched)
+    return GraphMatch(path if matched else [], backwards, not unmatched)
 
 
-def _neighbourhood(claim: Claim, evidence: Evidence, sources: Sources) -> list[Source]:
+def _neighbourhood(claim: Claim, evidence: Evidence, sources: Sources) -> list[SourceSentence]:
     """The claim's evidence and, for a causal claim, the causal sentences that lead on from it."""
     found = list(evidence.premise)
     frontier = [cause.triple.source for cause in claim.causes]
@@ -62,7 +63,7 @@ def _neighbourhood(claim: Claim, evidence: Evidence, sources: Sources) -> list[S
             for source in [s for s in alike if may_state_cause(s.text)][:_BRANCHES]:
                 onward = [
                     step.triple.target
-                    for step in read_relations(source.text)
+                    for step in read_relations(source.wording)
                     if step.triple.type == "causal"
                     and mentions.same_event(mentions.key(cause), _node(step.triple.source, source))
                 ]
@@ -72,28 +73,28 @@ def _neighbourhood(claim: Claim, evidence: Evidence, sources: Sources) -> list[S
     return list(dict.fromkeys(found))
 
 
-def _build(sentences: list[Source]) -> nx.MultiDiGraph:
+def _build(sentences: list[SourceSentence]) -> nx.MultiDiGraph:
     graph = nx.MultiDiGraph()
     for source in sentences:
-        for relation in read_relations(source.text):
+        for relation in read_relations(source.wording):
             ends = [_node(end, source) for end in (relation.triple.source, relation.triple.target)]
             graph.add_edge(*ends, relation=relation, source=source)
     return graph
 
 
-def _node(mention: str, source: Source) -> Node:
+def _node(mention: str, source: SourceSentence) -> Node:
     if not mentions.PRONOUN.fullmatch(mention):
         return mentions.key(mention)
-    earlier = read_relations(source.previous.text) if source.previous else []
+    earlier = read_relations(source.previous.wording) if source.previous else []
     if mention.lower() == "this" and earlier:
         return mentions.key(earlier[0].triple.target)
     referent = (
-        earlier[0].triple.source if earlier else source.labels[0].text if source.labels else ""
+        earlier[0].triple.source if earlier else source.labels[-1].wording if source.labels else ""
     )
     return mentions.key(referent or mention)
 
 
-def _find(graph: nx.MultiDiGraph, claimed: Anchored) -> list[Source]:
+def _find(graph: nx.MultiDiGraph, claimed: Anchored) -> list[SourceSentence]:
     triple = claimed.triple
     if triple.type == "causal":
         hedged = claimed.stance == "hedged"
@@ -117,7 +118,7 @@ def _is_passive(relation: Anchored) -> bool:
     return relation.triple.relation.endswith(" by")
 
 
-def _starts(graph: nx.MultiDiGraph, subject: Node) -> Iterator[tuple[Node, list[Source]]]:
+def _starts(graph: nx.MultiDiGraph, subject: Node) -> Iterator[tuple[Node, list[SourceSentence]]]:
     """Nodes that are the subject, directly or by a step such as "Voss is the chief surgeon"."""
     yield from ((node, []) for node in graph if subject <= node)
     for first, second, data in graph.edges(data=True):
@@ -136,7 +137,7 @@ def _causal_path(
     effect: str,
     lowering: bool | None = None,
     hedged: bool = True,
-) -> list[Source]:
+) -> list[SourceSentence]:
     """The sentences of the shortest chain. A hedged step supports only a hedged claim."""
     steps = [
         (start, end, data)

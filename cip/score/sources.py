@@ -4,150 +4,165 @@ Words carry fixed weights here, not weights from the context's statistics, so th
 text added to a context does not change which sentences a claim is checked against.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from cip.origins import Origin
+from cip.score.source_sentence import SourceSentence, blank_struck, read_together
 from cip.search.results import Finding
 from cip.text.document import Document, document_of
 from cip.text.spans import Span
-from cip.text.words import REFERS_BACK, names, terms
+from cip.text.wording import NEGATION
+from cip.text.words import names, terms
 
 _NEARBY = 8
 _PREMISE_CHARS = 620
 _PREMISE_SENTENCES = 5
+_RUNNER_UP = 0.7
 _NAME_WEIGHT = 1.5
 # Numbers weigh little: a changed one must not lead away from the sentence with the right one.
 _NUMBER_WEIGHT = 0.4
 
 
-@dataclass(eq=False)
-class Source:
-    """One sentence of the context or, with a `url`, of a search result."""
-
-    text: str
-    span: Span
-    url: str | None
-    order: int
-    labels: list["Source"] = field(default_factory=list)  # as `Document.labels` gives them
-    previous: "Source | None" = None
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(
-            terms(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", self.text)) + terms(self.text)
-        )
-
-    @property
-    def company(self) -> list["Source"]:
-        """What it needs beside it to be read."""
-        leans = self.previous is not None and REFERS_BACK.match(self.text)
-        return [*self.labels, self.previous] if leans and self.previous else self.labels
-
-    @cached_property
-    def reach(self) -> frozenset[str]:
-        return self.terms.union(*(source.terms for source in self.company))
-
-
 @dataclass(frozen=True)
 class Evidence:
-    premise: list[Source]  # the fewest sentences that cover the claim, the best one first
-    nearby: list[Source]  # those, and the next most alike
-    numbered: list[Source]  # others that give one of the claim's numbers on the same matter
+    words: frozenset[str]  # the claim's terms
+    premise: list[SourceSentence]  # the fewest sentences that cover the claim, the best one first
+    nearby: list[SourceSentence]  # those, and the next most alike
+    numbered: list[SourceSentence]  # others that give one of the claim's numbers on the same matter
 
     @cached_property
     def text(self) -> str:
-        return read_together(self.premise)
-
-
-def read_together(sources: Iterable[Source]) -> str:
-    wanted = {part for source in sources for part in (*source.company, source)}
-    ordered = sorted(wanted, key=lambda source: source.order)
-    return " ".join(" ".join(source.text.split()) for source in ordered)
+        return read_together(self.premise, self.words)
 
 
 class Sources:
     def __init__(
         self, context: str, findings: Sequence[Finding] = (), origins: tuple[Origin, ...] = ()
     ) -> None:
-        self.sentences: list[Source] = []
-        self._holders: dict[str, list[Source]] = defaultdict(list)
+        self.sentences: list[SourceSentence] = []
+        self._holders: dict[str, list[SourceSentence]] = defaultdict(list)
         self._add(document_of(context, origins), None, [])
         for finding in findings:
             hit = finding.hit
-            title = [self._source(hit.title, Span(0, 0), hit.url)] if hit.title else []
-            self._add(Document(finding.shown()), hit.url, title)
-        for source in self.sentences:
-            for term in source.reach:
-                self._holders[term].append(source)
+            title = [SourceSentence(hit.title, Span(0, 0), hit.url, len(self.sentences))]
+            self.sentences += title if hit.title else []
+            self._add(Document(finding.shown()), hit.url, title if hit.title else [])
+        for sentence in self.sentences:
+            for term in sentence.scoped_terms:
+                self._holders[term].append(sentence)
+        self.has_tables = any(sentence.table for sentence in self.sentences)
 
-    def _source(self, text: str, span: Span, url: str | None) -> Source:
-        self.sentences.append(Source(text, span, url, len(self.sentences)))
-        return self.sentences[-1]
-
-    def _add(self, document: Document, url: str | None, title: list[Source]) -> None:
+    def _add(self, document: Document, url: str | None, title: list[SourceSentence]) -> None:
         sentences = document.sentences
-        added = [self._source(sentence.text, sentence.span, url) for sentence in sentences]
+        added = [
+            SourceSentence(sentence.text, sentence.span, url, len(self.sentences) + index, index)
+            for index, sentence in enumerate(sentences)
+        ]
+        self.sentences += added
+        unstruck = blank_struck(document.text)
         for index, (sentence, source) in enumerate(zip(sentences, added, strict=True)):
-            source.labels = title + [added[label] for label in document.labels(index)]
+            labels = sorted({*sentence.headings, *document.labels(index)})
+            source.labels = title + [added[label] for label in labels]
+            if (kept := sentence.span.of(unstruck)) != sentence.text:
+                source.unstruck = kept
+            source.table = document.table(index)
+            source.paragraph = added[0].order + sentence.paragraph
             if index and sentences[index - 1].paragraph == sentence.paragraph:
                 source.previous = added[index - 1]
 
-    def most_alike(self, weights: dict[str, float], count: int) -> list[Source]:
-        scores: dict[Source, float] = defaultdict(float)
+    def holding(self, term: str) -> Sequence[SourceSentence]:
+        return self._holders.get(term, ())
+
+    def rows_beside(self, row: SourceSentence) -> list[SourceSentence]:
+        """Return all the rows of this row's table."""
+        rows = row.table.rows if row.table else range(0)
+        return [self.sentences[row.order - row.index + index] for index in rows]
+
+    def most_alike(self, weights: dict[str, float], count: int) -> list[SourceSentence]:
+        scores: dict[SourceSentence, float] = defaultdict(float)
         for term, weight in sorted(weights.items()):
-            for source in self._holders.get(term, ()):
-                scores[source] += weight if term in source.terms else 0.7 * weight
+            for sentence in self.holding(term):
+                scores[sentence] += weight if term in sentence.terms else 0.7 * weight
         ranked = sorted(scores, key=lambda s: (0.01 * len(s.terms) - scores[s], s.order))
         return ranked[:count]
 
     def evidence_for(self, claim: str) -> Evidence:
         weights = term_weights(claim)
+        words = frozenset(weights)
         nearby = self.most_alike(weights, 3 * _NEARBY)
         premise = nearby[:1]
+        denies = bool(NEGATION.search(claim))
+
+        def may_join(sentence: SourceSentence) -> bool:
+            # A denial must not be borrowed from a passage on another matter.
+            best = premise[0]
+            polarities = {bool(NEGATION.search(part.wording)) for part in (sentence, best)}
+            is_borrowed = denies and len(polarities) > 1 and sentence.paragraph != best.paragraph
+            return not is_borrowed and _fits([*premise, sentence], words)
+
         while premise and len(premise) < _PREMISE_SENTENCES:
-            covered = frozenset().union(*(source.reach for source in premise))
+            covered = frozenset().union(*(sentence.scoped_terms for sentence in premise))
             rest = {term: weight for term, weight in weights.items() if term not in covered}
             gains = {
-                source: sum(weight for term, weight in rest.items() if term in source.reach)
-                for source in [*nearby, *self.most_alike(rest, _NEARBY)]
-                if _belongs(source, premise, weights)
+                sentence: sum(rest[term] for term in sorted(rest.keys() & sentence.scoped_terms))
+                for sentence in [*nearby, *self.most_alike(rest, _NEARBY)]
+                if _belongs(sentence, premise, words)
             }
-            fitting = [
-                source
-                for source, gain in gains.items()
-                if gain and len(read_together([*premise, source])) <= _PREMISE_CHARS
-            ]
-            if not fitting:
+            fitting = (
+                sentence
+                for sentence in sorted(gains, key=lambda sentence: -gains[sentence])
+                if gains[sentence] and may_join(sentence)
+            )
+            if (best := next(fitting, None)) is None:
                 break
-            premise.append(max(fitting, key=gains.__getitem__))
-        related = [source for source in nearby if _belongs(source, premise, weights)]
+            premise.append(best)
+        # A sentence that is nearly as alike as the best may be the one that says otherwise.
+        for sentence in nearby[1:4]:
+            alike = [
+                sum(weights[t] for t in words & s.scoped_terms) for s in (sentence, premise[0])
+            ]
+            is_close = len(words & sentence.terms) >= 2 and alike[0] >= _RUNNER_UP * alike[1]
+            if is_close and sentence not in premise and len(premise) < 3 and not sentence.table:
+                premise += [sentence] if may_join(sentence) else []
+        related = [sentence for sentence in nearby if _belongs(sentence, premise, words)]
         matter = {term for term in weights if not term[0].isdigit()}
         numbered = [
-            source
-            for term in sorted(weights.keys() - matter)
-            for source in [s for s in self._holders.get(term, ()) if s.reach & matter][:_NEARBY]
+            sentence
+            for term in sorted(words - matter)
+            for sentence in [s for s in self.holding(term) if s.scoped_terms & matter][:_NEARBY]
         ]
-        return Evidence(premise, list(dict.fromkeys([*premise, *related[:_NEARBY]])), numbered)
+        nearest = list(dict.fromkeys([*premise, *related[:_NEARBY]]))
+        return Evidence(words, premise, nearest, numbered)
 
 
 def term_weights(claim: str) -> dict[str, float]:
-    named = {term for name in names(claim[:1].lower() + claim[1:]) for term in terms(name)}
+    named = name_terms(claim)
     return {
         term: _NUMBER_WEIGHT if term[0].isdigit() else _NAME_WEIGHT if term in named else 1.0
         for term in terms(claim)
     }
 
 
-def _belongs(source: Source, premise: list[Source], weights: dict[str, float]) -> bool:
+def name_terms(text: str) -> set[str]:
+    """Return the terms of a text's names. Its first word may be capitalised for its place alone."""
+    return {term for name in names(text[:1].lower() + text[1:]) for term in terms(name)}
+
+
+def _fits(premise: list[SourceSentence], words: frozenset[str]) -> bool:
+    return len(read_together(premise, words)) <= _PREMISE_CHARS
+
+
+def _belongs(
+    sentence: SourceSentence, premise: list[SourceSentence], words: frozenset[str]
+) -> bool:
     """One word in common is chance, unless the sentence is otherwise tied to the premise."""
-    if len(source.reach & weights.keys()) >= 2:
+    if len(sentence.scoped_terms & words) >= 2:
         return True
     return any(
-        (source.url == other.url and abs(source.order - other.order) <= 2)
-        or len(source.reach & other.reach - weights.keys()) >= 2
+        (sentence.paragraph == other.paragraph and abs(sentence.order - other.order) <= 2)
+        or len(sentence.scoped_terms & other.scoped_terms - words) >= 2
         for other in premise
     )

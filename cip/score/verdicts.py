@@ -1,24 +1,18 @@
-"""Weigh the graph, the guards and the entailment model into one verdict for a claim."""
+"""Weigh the exact checks, the graph and the entailment model into one verdict for a claim."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from cip.score.inspection import Inspection
-from cip.score.verifier import Calibration, Entailment
+from cip.score.rulings import Verdict, quoted
+from cip.score.source_sentence import excerpt
+from cip.score.verifier import Calibration, Entailment, Verifier
 
-Verdict = Literal["supported", "contradicted", "unsupported"]
 THRESHOLD = 0.5
-_PATH_FLOOR = 0.6  # a path supports its claim, whatever the model thinks
-_VETO_FACTOR = 0.1  # keeps a vetoed claim under the threshold, and its rank among the others
-_GRAPH_ONLY = {True: 0.95, False: 0.05}
-_REASONS = {
-    "no_source": "No source sentence shares a word with it.",
-    "number": "The source does not give this figure.",
-    "negation": "One of the claim and the source denies what the other says.",
-    "direction": "The source has cause and effect the other way round.",
-    "correlation": "The source states a correlation, not a cause.",
-    "answer": "The source sentences on this question do not hold the answer.",
-}
+_PATH_FLOOR = 0.6  # A path supports its claim, whatever the model thinks.
+_VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its rank among the others.
+_SETTLED = {True: 0.95, False: 0.05}
+_MOST_NEW_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -26,11 +20,11 @@ class JudgedClaim:
     text: str
     verdict: Verdict
     probability: float
-    decided_by: str  # graph, entailment, no_source, or the name of a guard
+    decided_by: str  # graph, entailment, no_source, or the name of an exact check
     reason: str
     on_path: bool  # supported by Algorithm 1 alone
     causal: bool
-    # Where the response says it, and the source sentence that bears most on it.
+    # These say where the response makes it, and which source sentence bears most on it.
     response_start: int
     response_end: int
     source_url: str | None
@@ -39,46 +33,68 @@ class JudgedClaim:
     source_text: str | None
 
 
+def judge_all(
+    inspections: Sequence[Inspection], verifier: Verifier | None, calibration: Calibration
+) -> list[JudgedClaim]:
+    """Give each claim its verdict. Those that need the entailment model go through it together."""
+    found = entailments(inspections, verifier)
+    return [judge(*pair, calibration) for pair in zip(inspections, found, strict=True)]
+
+
+def entailments(
+    inspections: Sequence[Inspection], verifier: Verifier | None
+) -> list[Entailment | None]:
+    pairs = [None if i.is_settled else (i.premise, i.hypothesis) for i in inspections]
+    distinct = [pair for pair in dict.fromkeys(pairs) if pair]
+    judged = dict(zip(distinct, verifier.judge(distinct), strict=True)) if verifier else {}
+    return [judged.get(pair) if pair else None for pair in pairs]
+
+
 def claim_features(inspection: Inspection, entailment: Entailment) -> dict[str, float]:
-    return inspection.features | {"entailment": entailment.logit}
+    return inspection.features | {
+        "entailment": entailment.logit,
+        "contradiction": entailment.contradiction,
+    }
 
 
 def claim_probability(
     inspection: Inspection, entailment: Entailment | None, calibration: Calibration
 ) -> float:
+    ruling = inspection.ruling
+    if ruling and ruling.verdict == "supported":
+        return _SETTLED[True]
     if entailment is None:
-        probability = _GRAPH_ONLY[bool(inspection.graph.path)]
+        probability = _SETTLED[bool(inspection.graph.path)]
     else:
         probability = calibration.claim_probability(claim_features(inspection, entailment))
-    if inspection.veto or not inspection.evidence.premise:
+    if ruling or not inspection.evidence.premise:
         return probability * _VETO_FACTOR
     return _PATH_FLOOR + (1 - _PATH_FLOOR) * probability if inspection.graph.path else probability
-
-
-def _by_likeness(probability: float) -> str:
-    return "The source says so." if probability >= THRESHOLD else "The source does not say so."
 
 
 def judge(
     inspection: Inspection, entailment: Entailment | None, calibration: Calibration
 ) -> JudgedClaim:
-    claim, veto, path = inspection.claim, inspection.veto, inspection.graph.path
+    claim, ruling, path = inspection.claim, inspection.ruling, inspection.graph.path
     probability = claim_probability(inspection, entailment, calibration)
-    source = next(iter(path or inspection.evidence.premise), None)
-    contradicted = veto.contradicts if veto else bool(entailment and entailment.contradiction > 0.5)
-    verdict: Verdict = "contradicted" if contradicted and source else "unsupported"
+    source = (ruling and ruling.sentence) or next(iter(path or inspection.evidence.premise), None)
+    verdict: Verdict
     decided_by: str
-    if veto or not source:
-        decided_by = veto.guard if veto else "no_source"
+    if ruling:
+        verdict, decided_by, reason = ruling.verdict, ruling.check, ruling.reason
+    elif source is None:
+        verdict, decided_by, reason = "unsupported", "no_source", "No source shares a word with it."
     else:
+        verdict = _weighed(probability, entailment)
         decided_by = "graph" if path or entailment is None else "entailment"
+        reason = _reason(inspection, verdict)
     return JudgedClaim(
         text=claim.text,
-        verdict="supported" if probability >= THRESHOLD else verdict,
+        verdict=verdict,
         probability=round(probability, 4),
         decided_by=decided_by,
-        reason=_REASONS.get(decided_by) or _by_likeness(probability),
-        on_path=bool(path) and veto is None,
+        reason=reason,
+        on_path=bool(path) and ruling is None,
         causal=bool(claim.causes),
         response_start=claim.span.start,
         response_end=claim.span.end,
@@ -87,3 +103,24 @@ def judge(
         end_char=source.span.end if source else None,
         source_text=source.text if source else None,
     )
+
+
+def _weighed(probability: float, entailment: Entailment | None) -> Verdict:
+    if probability >= THRESHOLD:
+        return "supported"
+    return "contradicted" if entailment and entailment.contradiction > 0.5 else "unsupported"
+
+
+def _reason(inspection: Inspection, verdict: Verdict) -> str:
+    sentences = inspection.graph.path or inspection.evidence.premise
+    best = quoted(excerpt(sentences[0], inspection.evidence.words))
+    if verdict == "supported":
+        more = {1: "", 2: ", with one more sentence"}.get(
+            len(sentences), f", with {len(sentences) - 1} more sentences"
+        )
+        return f"It follows from {best}{more}."
+    if verdict == "contradicted":
+        return f"The source says otherwise: {best}."
+    if new := inspection.new_words[:_MOST_NEW_WORDS]:
+        return f"The nearest source, {best}, says nothing of {', '.join(map(quoted, new))}."
+    return f"The nearest source, {best}, has its words but does not say this."

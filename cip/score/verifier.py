@@ -50,7 +50,11 @@ class Calibration:
 def response_features(probabilities: Sequence[float]) -> dict[str, float]:
     clipped = np.clip(probabilities, 1e-3, 1 - 1e-3)
     doubt = (1 - clipped) / clipped
-    return {"weakest": -float(np.log(doubt.max())), "all": -float(np.log(np.sqrt(doubt).sum()))}
+    return {
+        "weakest": -float(np.log(doubt.max())),
+        "all": -float(np.log(np.sqrt(doubt).sum())),
+        "count": math.log(len(probabilities)),
+    }
 
 
 def adapter_folder(settings: ScorerSettings) -> Path | None:

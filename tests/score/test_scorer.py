@@ -33,7 +33,7 @@ def test_supported(score, claim):
     [
         ("The trial enrolled 460 patients.", "contradicted", "number"),
         ("Each patient received 50 g of orvalimab.", "contradicted", "number"),
-        ("The trial enrolled 640 patients in April 2021.", "contradicted", "number"),
+        ("The trial enrolled 640 patients in April 2021.", "contradicted", "date"),
         ("The drug caused the rash.", "contradicted", "negation"),
         ("Mara Voss did not chair the safety committee.", "contradicted", "negation"),
         ("The overheating caused a failed seal.", "contradicted", "direction"),

@@ -1,0 +1,106 @@
+"""Find a claim that repeats a statement which the source later replaces."""
+
+import re
+
+from cip.score.figures.check import FigureCheck
+from cip.score.figures.matching import Wording, confirms, other_period, same_kind
+from cip.score.figures.reading import Figure
+from cip.score.figures.stated import read_sentence
+from cip.score.figures.vocabulary import CORRECTS, REPLACES, WITHDRAWS, scope_words
+from cip.score.rulings import Ruling, quoted
+from cip.score.source_sentence import SourceSentence
+from cip.score.sources import Evidence, Sources, name_terms
+from cip.text.wording import NEGATION
+from cip.text.words import terms
+
+_HISTORY = re.compile(
+    r"\b(?:original|initial|previous|former|preliminar|provisional|earlier|at first|used to|old\b"
+    r"|before|until)",
+    re.I,
+)
+_PAST = re.compile(r"\b(?:was|were|had|did|(?<!be )(?<!is )(?<!are )[a-z]{3,}ed)\b")
+_PRESENT = re.compile(r"\b(?:is|are|must|shall|costs?|has|have)\b")
+_OLD_VALUE = re.compile(
+    r"\b(?:from|not|instead of|rather than|previously|formerly|originally(?: \w+){0,3}"
+    r"|replac\w+) $",
+    re.I,
+)
+_OLD_NAME = re.compile(r"\b(?:replac(?:es|ed)|instead of|in place of|from)(?: [A-Z]\w*){1,4}")
+_CLAUSE_NUMBER = re.compile(r"(?:(?:section|clause|article) )?(\d+(?:\.\d+)+)\b", re.I)
+_FOLLOWS = re.compile(r"(?:update|correction|it|this|that)\b", re.I)
+_SAME_MATTER = 0.6  # the share of a claim's words
+
+
+def superseded(
+    claim: str, evidence: Evidence, figures: FigureCheck, sources: Sources
+) -> Ruling | None:
+    words = scope_words(claim)
+    if not evidence.premise or not words or _HISTORY.search(claim):
+        return None
+    is_present = bool(_PRESENT.search(claim)) or not _PAST.search(claim)
+    for claimed, stated in figures.matches.items():
+        is_change = claimed.role or claimed.years or re.search(r"\b(?:from|not)\b", claim)
+        if is_present and not is_change and all(map(_is_old_value, stated)):
+            return _replaced_by(stated[0].sentence or evidence.premise[0])
+    old = next(reversed(figures.sentences), evidence.premise[0])
+    for later in _later_statements(old, words, evidence, sources):
+        parts = [part for part in (*later.labels, later.previous, later) if part]
+        wording = ": ".join(part.wording for part in parts if part.order > old.order)
+        # What was once so stays true of its time, unless the source says that it never was.
+        applies = is_present or re.search(CORRECTS, wording, re.I)
+        if applies and REPLACES.search(wording) and _differs(claim, figures, old, later):
+            return _replaced_by(later)
+    return None
+
+
+def _replaced_by(sentence: SourceSentence) -> Ruling:
+    return Ruling(
+        "contradicted",
+        "superseded",
+        f"The source replaces it: {quoted(sentence.wording)}.",
+        sentence,
+    )
+
+
+def _is_old_value(figure: Figure) -> bool:
+    text = figure.sentence.wording if figure.sentence and not figure.cell else ""
+    is_changed = bool(REPLACES.search(text) or re.search(r"\bnow\b", text))
+    return is_changed and bool(
+        _OLD_VALUE.search(text[max(figure.span.start - 40, 0) : figure.span.start])
+    )
+
+
+def _later_statements(
+    old: SourceSentence, words: frozenset[str], evidence: Evidence, sources: Sources
+) -> list[SourceSentence]:
+    """Return the sentences after `old` that are about its matter, or name its clause."""
+    found = [
+        sentence
+        for sentence in evidence.nearby
+        if len(words & (sentence.scoped_terms | scope_words(sentence.wording)))
+        >= _SAME_MATTER * len(words)
+    ]
+    found += [
+        s for s in sources.sentences[old.order + 1 : old.order + 2] if _FOLLOWS.match(s.wording)
+    ]
+    for part in (old, old.previous, *old.labels):
+        if part and (number := _CLAUSE_NUMBER.match(part.wording)):
+            cites = re.compile(
+                rf"(?:section|clause|article) {re.escape(number[1])}\b(?!\.\d)", re.I
+            )
+            found += [s for s in sources.holding(number[1])[:20] if cites.search(s.wording)]
+    return [s for s in dict.fromkeys(found) if s.order > old.order and s.url == old.url]
+
+
+def _differs(claim: str, figures: FigureCheck, old: SourceSentence, later: SourceSentence) -> bool:
+    new = [figure for figure in read_sentence(later).figures if not _is_old_value(figure)]
+    wording = Wording(claim, leaves_out_scale=True)
+    for claimed in figures.matches:
+        rivals = [f for f in new if same_kind(claimed, f) and not other_period(claimed, f)]
+        if rivals:
+            return not any(confirms(claimed, figure, wording) for figure in rivals)
+    if re.search(WITHDRAWS, later.wording, re.I) and not re.search(r"replaced", later.wording):
+        return not NEGATION.search(claim) and not re.search(WITHDRAWS, claim, re.I)
+    dropped = name_terms(claim) & old.terms - set(terms(_OLD_NAME.sub(" ", later.wording)))
+    is_explicit = bool(REPLACES.search(later.wording)) and not figures.matches
+    return is_explicit and bool(dropped and name_terms(later.wording) - old.scoped_terms)
