@@ -10,7 +10,10 @@ app = typer.Typer(help="Train the model that judges claims.", no_args_is_help=Tr
 
 @app.command()
 def train(
-    labelled: Annotated[Path, typer.Argument(help="Parquet: question, context, response, spans.")],
+    labelled: Annotated[
+        list[Path],
+        typer.Argument(help="Parquet: question, context, response, and spans or hallucinated."),
+    ],
     output: Annotated[Path, typer.Option(help="The adapter's folder.")],
     sentences: Annotated[
         Path, typer.Option(help="Examples from `cip extractor data`, to make minimal pairs from.")
@@ -18,7 +21,9 @@ def train(
     questions: Annotated[
         str | None, typer.Option(help="Records with gold answers, to teach bare answers.")
     ] = None,
-    task: Annotated[list[str] | None, typer.Option(help="Use only rows of this task.")] = None,
+    task: Annotated[
+        list[str] | None, typer.Option(help="Use only rows of this task or dataset.")
+    ] = None,
     split: Annotated[
         str, typer.Option(help="Where a file has a split column, use this one.")
     ] = "tune",
@@ -34,8 +39,9 @@ def train(
     from cip.training.verifier.workflow import train_verifier
 
     rows = read_rows(InputSettings(path=questions)) if questions else ()
+    responses = [row for path in labelled for row in read_labelled(path, split)]
     train_verifier(
-        [row for row in read_labelled(labelled, split) if not task or row.task in task],
+        [row for row in responses if not task or row.task in task],
         [example for example in read_examples(sentences) if example.split == "train"],
         [r.record for r in rows if not r.error and r.record.metadata.get("split", split) == split],
         load_recipe(Recipe, recipe),

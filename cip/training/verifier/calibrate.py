@@ -1,49 +1,49 @@
 """Fit the two logistic models of `cip.score.verifier.Calibration`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from cip.score.verdicts import claim_features, claim_probability
+from cip.score.verdicts import claim_features, claim_probability, entailments
 from cip.score.verifier import Calibration, Verifier, response_features
 from cip.training.logistic import fit_logistic
-from cip.training.verifier.dataset import LabelledClaim
+from cip.training.verifier.dataset import Judged, LabelledClaim
 
 # Made claims teach what natural ones rarely show, but must not set the threshold.
-_MADE_SHARE = 0.3
+_MADE_SHARE = 0.2
 # At one half, agreement on sentences is no better and half again as many true claims are doubted.
 _SUPPORTED_SHARE = 0.6
 
 
 def calibrate(
-    verifier: Verifier,
-    responses: Sequence[tuple[Sequence[LabelledClaim], bool]],
-    made: Sequence[LabelledClaim],
+    verifier: Verifier, tasks: Mapping[str, Sequence[Judged]], made: Sequence[LabelledClaim]
 ) -> Calibration:
-    """`responses` holds each one's claims, and whether people found all of it supported.
-
-    A claim's probability is for nearly even odds beforehand, so that one half is a good cut.
-    A response's probability has the data's own odds.
-    """
-    natural = [claim for claims, _ in responses for claim in claims]
-    everything = [*natural, *made]
-    judged = verifier.judge([(c.inspection.premise, c.inspection.hypothesis) for c in everything])
-    features = [claim_features(c.inspection, j) for c, j in zip(everything, judged, strict=True)]
-    weights = [*_balanced(natural, 1.0), *_balanced(made, _MADE_SHARE)]
-    scale = len(everything) / 2
-    labels = [claim.label == "supported" for claim in everything]
-    by_claim = Calibration(fit_logistic(features, labels, [w * scale for w in weights]), {})
-    probabilities = iter(
-        claim_probability(claim.inspection, entailment, by_claim)
-        for claim, entailment in zip(natural, judged, strict=False)
+    """Every task weighs the same, and its odds are made nearly even, so one half is a good cut."""
+    groups = [[claim for one in task for claim in one.claims] for task in tasks.values()]
+    shares = [*[1 / max(len(groups), 1)] * len(groups), _MADE_SHARE]
+    features, labels, weights = [], [], []
+    for claims, share in zip([*groups, list(made)], shares, strict=True):
+        found = entailments([claim.inspection for claim in claims], verifier)
+        features += [
+            claim_features(c.inspection, e) for c, e in zip(claims, found, strict=True) if e
+        ]
+        own = [claim.label == "supported" for claim in claims]
+        labels += own
+        weights += _balanced(own, share, _SUPPORTED_SHARE)
+    by_claim = Calibration(
+        fit_logistic(features, labels, [w * len(labels) / 2 for w in weights]), {}
     )
-    rows = [response_features([next(probabilities) for _ in claims]) for claims, _ in responses]
-    return Calibration(by_claim.claim, fit_logistic(rows, [whole for _, whole in responses]))
+
+    features, labels, weights = [], [], []
+    for task in tasks.values():
+        for one in task:
+            pairs = zip(one.inspections, entailments(one.inspections, verifier), strict=True)
+            features.append(response_features([claim_probability(*p, by_claim) for p in pairs]))
+        own = [one.row.is_faithful for one in task]
+        labels += own
+        weights += _balanced(own, 1 / len(tasks), 0.5)
+    by_response = fit_logistic(features, labels, [w * len(labels) for w in weights])
+    return Calibration(by_claim.claim, by_response)
 
 
-def _balanced(claims: Sequence[LabelledClaim], total: float) -> list[float]:
-    supported = sum(claim.label == "supported" for claim in claims)
-    return [
-        total * _SUPPORTED_SHARE / supported
-        if claim.label == "supported"
-        else total * (1 - _SUPPORTED_SHARE) / (len(claims) - supported)
-        for claim in claims
-    ]
+def _balanced(labels: Sequence[bool], total: float, true_share: float) -> list[float]:
+    counts = {True: sum(labels), False: len(labels) - sum(labels)}
+    return [total * (true_share if label else 1 - true_share) / counts[label] for label in labels]

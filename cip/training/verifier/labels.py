@@ -16,9 +16,14 @@ class LabelledResponse:
     response: str
     spans: list[Span]  # of the response, marked as not supported
     task: str = ""
+    hallucinated: bool = False  # Without spans, this says that some claim is not supported.
+
+    @property
+    def is_faithful(self) -> bool:
+        return not self.spans and not self.hallucinated
 
     def is_supported(self, claim: Claim) -> bool | None:
-        """None where a marked span touches the claim's sentence and it is unclear which claim."""
+        """Return None where a marked span touches the sentence, but no one claim clearly."""
         touching = [span for span in self.spans if span.overlap(claim.span)]
         if not touching:
             return True
@@ -37,7 +42,7 @@ class LabelledResponse:
 
 
 def read_labelled(path: Path, split: str) -> list[LabelledResponse]:
-    """Rows with question, context, response, spans (start, end), and optionally task and split."""
+    """Read rows that have a question, a context, a response, and `spans` or `hallucinated`."""
     import pyarrow.parquet as pq
 
     try:
@@ -46,8 +51,9 @@ def read_labelled(path: Path, split: str) -> list[LabelledResponse]:
                 row["question"] or "",
                 row["context"],
                 row["response"],
-                [Span(span["start"], span["end"]) for span in row["spans"] or []],
-                row.get("task") or "",
+                [Span(span["start"], span["end"]) for span in row.get("spans") or []],
+                row.get("task") or row.get("dataset") or "",
+                bool(row["spans"] if "spans" in row else row["hallucinated"]),
             )
             for row in pq.read_table(path).to_pylist()
             if row.get("split", split) == split
@@ -55,5 +61,5 @@ def read_labelled(path: Path, split: str) -> list[LabelledResponse]:
     except (OSError, ValueError, KeyError) as error:
         raise CipError(
             f"Could not read labelled responses from {path} ({error}). Give a Parquet file with "
-            "the columns question, context, response and spans."
+            "the columns question, context, response, and spans or hallucinated."
         ) from error

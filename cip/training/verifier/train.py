@@ -24,51 +24,44 @@ Encoded = tuple[dict[str, list[int]], Label]
 
 
 class Recipe(BaseModel):
-    """The defaults made the shipped adapter."""
+    """How to train. The shipped adapter's recipe is in its calibration.json."""
 
     model_config = ConfigDict(extra="forbid")
 
     base_model: str = ScorerSettings().model
     rank: int = Field(8, ge=1)
-    epochs: int = Field(2, ge=1)
+    start_from: str | None = Field(None, description="An adapter's folder, to train it further.")
+    epochs: int = Field(1, ge=1)
     learning_rate: float = Field(5e-4, gt=0)
     batch_tokens: int = Field(1280, ge=320)
+    most_claims: int = Field(1000, ge=2, description="The most claims drawn from a task.")
+    most_claims_of: dict[str, int] = Field({}, description="The same, for single tasks.")
+    most_calibration_claims: int = Field(250, ge=2, description="From each task.")
     supported_ratio: float = Field(
-        1.5, gt=0, description="Supported claims drawn in an epoch, for each one that is not."
+        1.0, gt=0, description="Supported claims drawn for each one that is not."
     )
     pairs_of_each_kind: int = Field(70, ge=0)
+    most_questions: int = Field(300, ge=0)
     seed: int = 42
 
 
-def train(
-    natural: Sequence[LabelledClaim], made: Sequence[LabelledClaim], recipe: Recipe, folder: Path
-) -> None:
-    """`natural` claims are mostly supported, so each epoch draws a new share of those."""
+def train(claims: Sequence[LabelledClaim], recipe: Recipe, folder: Path) -> None:
     import torch
-    from peft import LoraConfig, get_peft_model
+    from peft import LoraConfig, PeftModel, get_peft_model
 
+    if len({claim.label == "supported" for claim in claims}) < 2:
+        raise CipError("Training needs both supported and unsupported claims. Add labelled rows.")
     tokenizer = load_tokenizer(recipe.base_model)
     rng = random.Random(recipe.seed)
-    supported = [claim for claim in natural if claim.label == "supported"]
-    others = [claim for claim in natural if claim.label != "supported"]
-    if not supported or not others:
-        raise CipError("Training needs both supported and unsupported claims. Add labelled rows.")
-    steps = []
-    for epoch in range(recipe.epochs):
-        drawn = rng.sample(
-            supported, min(len(supported), round(recipe.supported_ratio * len(others)))
-        )
-        # Made claims are easy, so each is seen once. They come in twos, which stay together.
-        claims = [
-            *others,
-            *drawn,
-            *(c for i, c in enumerate(made) if i // 2 % recipe.epochs == epoch),
-        ]
-        rows = encode(tokenizer, [(c.inspection.premise, c.inspection.hypothesis) for c in claims])
-        items = [(row, claim.label) for row, claim in zip(rows, claims, strict=True)]
-        steps += length_batches(
+    rows = encode(tokenizer, [(c.inspection.premise, c.inspection.hypothesis) for c in claims])
+    items = [(row, claim.label) for row, claim in zip(rows, claims, strict=True)]
+    steps = [
+        batch
+        for _ in range(recipe.epochs)
+        for batch in length_batches(
             items, lambda item: len(item[0]["input_ids"]), recipe.batch_tokens, rng
         )
+    ]
 
     torch.manual_seed(recipe.seed)
     base = load_model("AutoModelForSequenceClassification", recipe.base_model)
@@ -76,7 +69,11 @@ def train(
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0  # drawing masks is a large share of a CPU's time, and LoRA needs none
     lora = LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear")
-    model = get_peft_model(base, lora)
+    model: Any = (
+        PeftModel.from_pretrained(base, recipe.start_from, is_trainable=True)
+        if recipe.start_from
+        else get_peft_model(base, lora)
+    )
     fit(
         model,
         steps,
