@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
-from cip.answer.reactive import _REQUEST as SEARCH_REQUEST
+from cip.methods.reactive import _WANTS_SEARCH as SEARCH_REQUEST
 from cip.score.accuracy import accuracy
 from cip.score.claims.split import split_response
 from cip.score.language import foreign_language

@@ -5,7 +5,7 @@ from statistics import fmean
 from benchmarks.common import arguments, quote_spans, read_split, share
 from cip.config import ExtractorSettings
 from cip.extract.planner.plan import plan
-from cip.extract.refiner import open_ranker
+from cip.extract.retrieval import open_ranker
 from cip.extract.selection.select import select
 from cip.text.document import Document
 
@@ -17,7 +17,7 @@ if __name__ == "__main__":
     parser.add_argument("--no-ranker", action="store_true")
     args = parser.parse_args()
     settings = ExtractorSettings()
-    ranker = open_ranker(None if args.no_ranker else settings.ranker)
+    ranker = None if args.no_ranker else open_ranker(settings.ranker)
     recalled, silent, kept, whole = [], [], [], []
     for row in read_split(args.data / "longqa.parquet", args.split):
         if not row["answers"]:

@@ -1,17 +1,15 @@
 """The extractor's engine against batched fp32 transformers, and against a `direct` answer."""
 
 from benchmarks.common import arguments, read_split, timed
-from cip.answer.prompts import build_prompt
-from cip.config import ExtractorSettings, Pipeline, SearchSettings
+from cip.config import ExtractorSettings, Pipeline
 from cip.extract import notation
 from cip.extract.readers import MAX_TOKENS, PROBE
-from cip.extract.refiner import Refiner
 from cip.extract.selection.select import select
 from cip.models.local.chat import LocalChat
 from cip.models.local.completers import TransformersCompleter, local_completer
 from cip.resources import EXTRACTOR_ADAPTER
-from cip.search.searcher import Searcher
 from cip.text.document import Document
+from tests.refining import build_prompt, refiner
 
 SETTINGS = ExtractorSettings()
 
@@ -39,11 +37,11 @@ def compare_engines(rows: list[dict]) -> None:
 
 
 def compare_with_direct(rows: list[dict]) -> None:
-    refiner = Refiner(SETTINGS, Searcher(SearchSettings(), None))
+    refine = refiner(SETTINGS)
     target = LocalChat(Pipeline().targets[0])
     extracting = answering = 0.0
     for count, row in enumerate(rows, 1):
-        extracting += timed(refiner.refine, row["question"], row["context"])[1]
+        extracting += timed(refine, row["question"], row["context"])[1]
         prompt = build_prompt("direct", row["question"], row["context"])
         answering += timed(target.chat, [{"role": "user", "content": prompt}])[1]
         print(

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.common import arguments, quote_spans, read_split
 from cip.config import ExtractorSettings
 from cip.extract.planner import gaps
-from cip.extract.refiner import open_ranker
+from cip.extract.retrieval import open_ranker
 from cip.extract.selection import features
 from cip.extract.selection.hops import Ranker, rank
 from cip.extract.selection.select import select

@@ -17,15 +17,14 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.common import arguments, read_split
-from cip.answer.answerer import Answer, Answerer, Job, Prepared
-from cip.answer.preparer import Preparer
-from cip.answer.targets import open_target
+from cip.answer.answerer import Answer, Job
 from cip.config import Pipeline
 from cip.graph import Graph
-from cip.models.budget import Budget
 from cip.records import Record
-from cip.score.scorer import Score, Scorer
-from cip.search.searcher import Searcher
+from cip.score.scorer import Score
+from cip.stages.chain import REFINING, Chain
+from cip.stages.stage import Services
+from cip.stages.work import Work
 
 SCORES = Path(__file__).with_name("headline_scores.csv")
 # Both are `cip-focused`: without its graph, and drawn again, to show the noise between nights.
@@ -55,9 +54,9 @@ def read_scores() -> list[dict[str, str]]:
     return list(csv.DictReader(SCORES.read_text().splitlines())) if SCORES.exists() else []
 
 
-def without_graph(prepared: Prepared) -> Prepared:
-    assert prepared.refinement, prepared.errors
-    return replace(prepared, refinement=replace(prepared.refinement, graph=Graph()))
+def without_graph(work: Work) -> Work:
+    assert work.refinement, work.errors
+    return replace(work, refinement=replace(work.refinement, graph=Graph()))
 
 
 def score_row(record: Record, method: str, answer: Answer, score: Score) -> list[Any]:
@@ -77,17 +76,17 @@ def append(rows: list[list[Any]]) -> None:
 def run(work: list[tuple[Record, list[str]]]) -> None:
     pipeline = Pipeline(methods=EVERY_METHOD[:-2])
     (target,) = pipeline.targets
-    searcher = Searcher(pipeline.search, None)
-    preparer, scorer = Preparer(pipeline, searcher), Scorer(pipeline.scorer)
-    answerer = Answerer(pipeline, {target.name: open_target(target, Budget(None))}, searcher)
+    services = Services(pipeline)
+    refining, answering = Chain(services, REFINING), Chain(services, ["answer", "score"])
     for record, methods in work:
-        prepared, rows = preparer.prepare(record, methods), []
-        for method in methods:
+        asked = {m: "cip-focused" if m in (ABLATION, REDRAWN) else m for m in methods}
+        jobs = {m: Job(target.name, asked[m], int(m == REDRAWN)) for m in methods}
+        prepared, rows = refining.run(Work(record, list(jobs.values()))), []
+        for method, job in jobs.items():
             given = without_graph(prepared) if method == ABLATION else prepared
-            asked = "cip-focused" if method in (ABLATION, REDRAWN) else method
-            job = Job(target.name, asked, int(method == REDRAWN))
-            answer = answerer.answer(record, given, job)
-            rows.append(score_row(record, method, answer, scorer.score(record, answer.reply)))
+            done = answering.run(replace(given, jobs=[job], answers=[], scores=[]))
+            (answer,), ((score, _),) = done.answers, done.scores
+            rows.append(score_row(record, method, answer, score))
             print(json.dumps([record.id, method, answer.reply.text]), flush=True)
         append(rows)
 

@@ -5,8 +5,9 @@ import numpy as np
 from benchmarks.headline import ABLATION, WHOLE_SPLIT, read_scores
 from cip.evaluate import statistics
 from cip.evaluate.compare import compare_arms
-from cip.evaluate.metrics import METRICS, Arm, known
+from cip.evaluate.metrics import Arm, known
 from cip.evaluate.verdict import change
+from cip.metrics import METRICS
 
 OURS = "cip-focused"
 _SHOWN = ["accuracy", "ar", "unsupported", "ccs", "eid", "abstention", "input_tokens", "seconds"]

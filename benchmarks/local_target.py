@@ -8,7 +8,6 @@ import time
 
 import torch
 
-from cip.answer.prompts import build_prompt
 from cip.config import Pipeline
 from cip.models.chat_format import encode_chat
 from cip.models.hardware import best_dtype
@@ -16,6 +15,7 @@ from cip.models.loading import load_model, load_tokenizer
 from cip.models.local.chat import LocalChat
 from cip.models.local.packing import pack_linear_layers
 from tests.corpora import SAMPLE
+from tests.refining import build_prompt
 
 if __name__ == "__main__":
     settings = Pipeline().targets[0].model_copy(update={"temperature": 0})

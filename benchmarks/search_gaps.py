@@ -4,10 +4,10 @@ from concurrent.futures import Future
 
 from benchmarks.common import arguments, read_split, share
 from cip.config import ExtractorSettings, SearchSettings
-from cip.extract.refiner import Refiner
 from cip.search.providers import open_provider
 from cip.search.results import Search
 from cip.search.searcher import Searcher
+from tests.refining import refiner
 
 
 def corpus_searcher(path: str) -> Searcher:
@@ -32,9 +32,9 @@ if __name__ == "__main__":
     args = parser.parse_args()
     # Queries are planned from the selection, so the backend that reads the graph plays no part.
     searcher = corpus_searcher(str(args.data / "search-corpus.parquet"))
-    refiner = Refiner(ExtractorSettings(backend="parser"), searcher)
+    refine = refiner(ExtractorSettings(backend="parser"), searcher)
     rows = read_split(args.data / "gaps.parquet", args.split)
-    refined = [(row["missing"], refiner.refine(row["question"], row["context"])) for row in rows]
+    refined = [(row["missing"], refine(row["question"], row["context"])) for row in rows]
     gaps = [(missing, r) for missing, r in refined if missing]
     whole = [r for missing, r in refined if not missing]
     returned = [holds([h.text for s in r.searches for h in s.hits], m) for m, r in gaps]

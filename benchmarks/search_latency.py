@@ -7,14 +7,14 @@ three times. Our side pays for its real extraction, and for reading the results.
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.common import arguments, read_split, timed
-from cip.answer.answerer import Answerer, Job
-from cip.answer.preparer import Preparer
-from cip.answer.targets import open_target
+from cip.answer.answerer import Job
 from cip.config import Pipeline, SearchSettings
-from cip.models.budget import Budget
 from cip.records import Record
 from cip.search.providers import open_provider
 from cip.search.searcher import Searcher
+from cip.stages.chain import REFINING, Chain
+from cip.stages.stage import Services
+from cip.stages.work import Work
 from tests.llm_server import LlmServer
 from tests.search_server import SearchServer
 
@@ -58,16 +58,13 @@ if __name__ == "__main__":
         searcher = Searcher(
             pipeline.search, lambda query: threads.submit(provider.search, query, 15)
         )
-        preparer = Preparer(pipeline, searcher)
-        answerer = Answerer(
-            pipeline, {"t": open_target(pipeline.targets[0], Budget(None))}, searcher
-        )
+        chain = Chain(Services(pipeline, lambda: searcher), [*REFINING, "answer"])
 
         def answer(row: dict, method: str):
             record = Record(row["id"], row["question"], row["context"])
-            prepared = preparer.prepare(record, [method])
-            assert answerer.answer(record, prepared, Job("t", method, 0)).reply.status == "ok"
-            return prepared.refinement
+            work = chain.run(Work(record, [Job("t", method, 0)]))
+            assert work.answers[0].reply.status == "ok"
+            return work.refinement
 
         answer(rows[-1], "cip-focused")
         rows = rows[: args.records]

@@ -11,30 +11,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import arguments, timed
-from cip.answer.answerer import Answerer, jobs_of
-from cip.answer.preparer import Preparer
-from cip.answer.targets import open_target
+from cip.answer.answerer import jobs_of
 from cip.config import Pipeline
-from cip.corpus.reader import read_rows
-from cip.models.budget import Budget
-from cip.score.scorer import Scorer
-from cip.search.searcher import Searcher
+from cip.folder.reader import read_input
+from cip.stages.chain import Chain
+from cip.stages.stage import Services
+from cip.stages.work import Work
 from cip.store.layout import Results
 from cip.store.parts import part_files
 from tests.runs import query
 
 
 def plain_loop(pipeline: Pipeline) -> float:
-    searcher = Searcher(pipeline.search, None)
-    preparer, scorer = Preparer(pipeline, searcher), Scorer(pipeline.scorer)
-    targets = {target.name: open_target(target, Budget(None)) for target in pipeline.targets}
-    answerer = Answerer(pipeline, targets, searcher)
+    chain = Chain(Services(pipeline))
+    chain.load()
 
     def work() -> None:
-        for row in read_rows(pipeline.input):
-            prepared = preparer.prepare(row.record, pipeline.methods)
-            for job in jobs_of(pipeline):
-                scorer.score(row.record, answerer.answer(row.record, prepared, job).reply)
+        for row in read_input(pipeline.input):
+            chain.run(Work(row.record, jobs_of(pipeline)))
 
     return timed(work)[1]
 

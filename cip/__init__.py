@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from cip.errors import CipError, RunStoppedError
 
 if TYPE_CHECKING:
+    from cip.answer.method import Method, Request
     from cip.api.batch import Run, apply, run
+    from cip.api.documents import Documents, load
     from cip.api.engine import Engine
     from cip.api.results import Answer, Claim, Edge, Passage, Refined, Score
 
@@ -18,24 +20,33 @@ __all__ = [
     "Answer",
     "CipError",
     "Claim",
+    "Documents",
     "Edge",
     "Engine",
+    "Method",
     "Passage",
     "Refined",
+    "Request",
     "Run",
     "RunStoppedError",
     "Score",
     "apply",
+    "load",
     "run",
 ]
+_HOMES = {
+    "Engine": "api.engine",
+    **dict.fromkeys(("Run", "apply", "run"), "api.batch"),
+    **dict.fromkeys(("Documents", "load"), "api.documents"),
+    **dict.fromkeys(("Method", "Request"), "answer.method"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    """Imported on first use, so that the command starts at once."""
+    """Each name is imported on first use, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'cip' has no attribute {name!r}")
-    home = {"Engine": "engine", "Run": "batch", "apply": "batch", "run": "batch"}
-    return getattr(import_module(f"cip.api.{home.get(name, 'results')}"), name)
+    return getattr(import_module(f"cip.{_HOMES.get(name, 'api.results')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,15 +1,46 @@
 """The settings of a pipeline. `cip.pipeline_file` reads them from YAML."""
 
+import difflib
 import re
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
 
-Method = Literal["direct", "cot", "rag", "cip", "cip-focused", "reactive"]
-REFINED_METHODS: tuple[Method, ...] = ("cip", "cip-focused")
-Column = Literal[
-    "id", "question", "context", "answers", "evidence", "response", "target", "method", "repeat"
+from cip.metrics import METRICS
+from cip.resources import METHODS
+
+BUILT_IN_METHODS = sorted(file.stem.replace("_", "-") for file in METHODS.glob("[a-z]*.py"))
+_OWN_METHOD = r"^[A-Za-z_][\w.]*:[A-Za-z_]\w*$"
+
+
+def _known_method(name: str) -> str:
+    if name in BUILT_IN_METHODS or re.fullmatch(_OWN_METHOD, name):
+        return name
+    near = difflib.get_close_matches(name.lower(), BUILT_IN_METHODS, n=1)
+    choices = f"choose from {', '.join(BUILT_IN_METHODS)}, or name yours as package.module:name"
+    cure = f"did you mean `{near[0]}`?" if near else choices
+    raise ValueError(f"there is no method `{name[:80]}`; {cure}")
+
+
+Method = Annotated[
+    str,
+    AfterValidator(_known_method),
+    WithJsonSchema(
+        {"anyOf": [{"enum": BUILT_IN_METHODS}, {"type": "string", "pattern": _OWN_METHOD}]}
+    ),
 ]
+Column = Literal[
+    "id", "question", "context", "file", "answers", "evidence", "response", "target", "method",
+    "repeat",
+]  # fmt: skip
 TargetProvider = Literal[
     "local",
     "vllm",
@@ -32,6 +63,11 @@ class Settings(BaseModel):
 
 class InputSettings(Settings):
     path: str | None = Field(None, description="A file, folder, glob or s3:// prefix.")
+    documents: str | None = Field(
+        None,
+        description="The folder or s3:// prefix where the paths of the `file` column start, and "
+        "which they cannot leave. A row with no context and no file is asked of all of it.",
+    )
     columns: dict[Column, str] = Field({}, description="Our column name to yours.")
     questions: list[str] = Field([], description="Asked of each context that has no question.")
     limit: int | None = Field(None, ge=1, description="Take only the first rows.")
@@ -114,7 +150,7 @@ class SearchSettings(Settings):
     contact: str | None = Field(None, description="Wikipedia allows more to callers who give one.")
     results: int = Field(3, ge=1, le=20, description="Results for each query.")
     max_queries: int = Field(4, ge=1, le=4, description="Queries for each record.")
-    deadline_s: float = Field(15, gt=0, description="For all of a record's queries together.")
+    deadline_s: float = Field(15, gt=0, description="For each query, once it may be sent.")
     requests_per_minute: float | None = Field(None, gt=0, description="Across the whole run.")
     store: bool = Field(True, description="False keeps the results' text out of the output.")
     replay: str | None = Field(
@@ -171,8 +207,11 @@ class TargetSettings(Settings):
 
 class RagSettings(Settings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    chunks: int = Field(5, ge=1)
-    chunk_chars: int = Field(600, ge=50)
+    chunks: int = Field(5, ge=1, description="How many chunks `rag` shows.")
+    chunk_chars: int = Field(600, ge=50, description="The size of `rag`'s chunks.")
+    reranker: str = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2", description="The cross-encoder of `rag-rerank`."
+    )
 
 
 class ScorerSettings(Settings):
@@ -210,20 +249,18 @@ class PoolSettings(Settings):
 
 
 class ResourceSettings(Settings):
+    select: PoolSettings = Field(PoolSettings(), description="Where it has a pool of its own.")
     extract: PoolSettings = PoolSettings()
-    answer: PoolSettings = PoolSettings()
+    answer: PoolSettings = Field(PoolSettings(), description="For each target's pool.")
     score: PoolSettings = PoolSettings()
 
 
-class Thresholds(Settings):
-    accuracy: float | None = Field(
-        None, ge=0, le=1, description="The least share of right answers."
-    )
-    ar: float | None = Field(None, ge=0, le=1, description="The least mean AR.")
-    ccs: float | None = Field(None, ge=0, le=1, description="The least mean CCS.")
-    eid: float | None = Field(None, ge=0, description="The least mean EID.")
-    errors: float | None = Field(None, ge=0, le=1, description="The most failed responses.")
-    abstention: float | None = Field(None, ge=0, le=1, description="The most abstentions.")
+_THRESHOLDS: dict[str, Any] = {
+    name: (float | None, Field(None, ge=0, le=metric.top, description=metric.threshold))
+    for name, metric in METRICS.items()
+    if metric.threshold
+}
+Thresholds = create_model("Thresholds", __base__=Settings, **_THRESHOLDS)
 
 
 class NightlySettings(Settings):
@@ -265,10 +302,6 @@ class Pipeline(Settings):
     nightly: NightlySettings = NightlySettings()
     serve: ServeSettings = ServeSettings()
 
-    @property
-    def refines(self) -> bool:
-        return any(method in REFINED_METHODS for method in self.methods)
-
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         listed = {"target": [t.name for t in self.targets], "method": list[str](self.methods)}
@@ -278,6 +311,4 @@ class Pipeline(Settings):
         unpriced = [t.name for t in self.targets if not t.in_process and t.price is None]
         if self.budget_usd is not None and unpriced:
             raise ValueError(f"budget_usd needs a `price` on the target {unpriced[0]!r}")
-        if "reactive" in self.methods and not self.search.enabled:
-            raise ValueError("the reactive method searches, so set search.provider")
         return self

@@ -13,6 +13,9 @@ class Origin(NamedTuple):
     page: int | None = None  # counted from 1
     ocr: bool = False
 
+    def moved(self, chars: int) -> "Origin":
+        return Origin(self.start + chars, self.document, self.page, self.ocr)
+
     @property
     def label(self) -> str:
         """The origin as a citation shows it, such as "report.pdf, page 7"."""

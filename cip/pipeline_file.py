@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -120,7 +120,9 @@ def _parse(text: str, where: str) -> Any:
 
 
 def _plain(kind: Any) -> Any:
-    """`X` for `X | None`."""
+    """Return `X` for `X | None`, and for `X` with annotations."""
+    if get_origin(kind) is Annotated:
+        return get_args(kind)[0]
     options = get_args(kind)
     return next(o for o in options if o is not type(None)) if type(None) in options else kind
 
@@ -154,7 +156,7 @@ def _child(kind: Any, key: str, parent: str) -> Any:
         children = {name: field.annotation for name, field in kind.model_fields.items()}
     elif get_origin(kind) is dict:
         keys, values = get_args(kind)
-        children = dict.fromkeys(get_args(keys) or [key], values)
+        children = dict.fromkeys(get_args(_plain(keys)) or [key], values)
     else:
         raise CipError(f"unknown setting `{dotted}`: `{parent}` takes a single value")
     if key not in children:
@@ -238,7 +240,7 @@ def _validate(settings: dict[str, Any]) -> Pipeline:
 
 
 def _explain(fault: Any) -> str:
-    keys = [str(key) for key in fault["loc"]]
+    keys = [str(key) for key in fault["loc"] if key != "[key]"]
     dotted = ".".join(keys)
     if fault["type"] == "missing":
         return f"the setting `{dotted}` is missing; add it"

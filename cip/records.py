@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from cip.origins import Origin, origin_at
@@ -15,10 +16,10 @@ def digest(*values: object) -> str:
 
 @dataclass(frozen=True)
 class FilePart:
-    """A stretch of one file's text, as a part of a record's context."""
+    """A stretch of one stored text, as a part of a record's context."""
 
-    document: str
-    file_hash: str  # of the file's bytes
+    document: str | None  # None for a context that the input itself holds
+    file_hash: str | None  # of the file's bytes
     context_hash: str  # of its whole text, under which that is stored once
     start_char: int
     end_char: int
@@ -35,11 +36,23 @@ class Record:
     evidence: list[str] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     origins: tuple[Origin, ...] = ()
-    files: tuple[FilePart, ...] = ()  # what the context was put together from, if a row names files
+    files: tuple[FilePart, ...] = ()  # what the context is made of; `context` may not be filled yet
 
     def origin_of(self, offset: int | None, url: str | None = None) -> Origin:
         """An offset with a `url` counts in a search result, which is no part of the context."""
         return Origin(0) if offset is None or url else origin_at(self.origins, offset)
+
+    @property
+    def context_chars(self) -> int:
+        lengths = (len(file.prefix) + file.end_char - file.start_char for file in self.files)
+        return sum(lengths) or len(self.context)
+
+    def filled(self, text_of: Callable[[str], str]) -> "Record":
+        """Return the record with its context, given a way to find a text by its hash."""
+        if self.context or not self.files:
+            return self
+        parts = (f.prefix + text_of(f.context_hash)[f.start_char : f.end_char] for f in self.files)
+        return replace(self, context="".join(parts))
 
     @property
     def context_hash(self) -> str:
@@ -62,6 +75,14 @@ class GivenResponse:
 
 
 @dataclass(frozen=True)
+class NamedFiles:
+    """The files that a row names in the place of a context. No paths stand for all of `folder`."""
+
+    folder: str  # where the paths start
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Row:
     """One row of the input. With an `error` it is rejected, and `record` has what could be read."""
 
@@ -69,6 +90,8 @@ class Row:
     record: Record
     error: str | None = None
     response: GivenResponse | None = None
+    named: NamedFiles | None = None
+    kept: bool = False  # It is a stored row, which stands in for what today's readers would give.
 
 
 Value = TypeVar("Value")

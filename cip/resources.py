@@ -8,6 +8,7 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data" / "schemas").is_dir() else _PACK
 
 SCHEMAS = _DATA / "schemas"
 PIPELINES = _DATA / "pipelines"
+METHODS = _PACKAGE / "methods"
 SAMPLE_CASES = _PACKAGE / "sample" / "cases.jsonl"
 SAMPLE_PAGES = _PACKAGE / "sample" / "pages.jsonl"
 EXTRACTOR_ADAPTER = _PACKAGE / "adapters" / "extractor"

@@ -8,13 +8,14 @@
 
 input:
   path: cases.csv                  # a file, folder, glob or s3:// prefix
+  # documents: filings             # where the paths of a `file` column start
   # columns: {question: query, context: body, answers: gold}   # our names to yours
   # questions: ["Who may terminate?"]                          # for documents that have none
   # limit: 50
 
 output: runs/first
 
-# Of direct, cot, rag, cip, cip-focused and reactive. With two or more, the report compares them.
+# Of direct, cot, rag, rag-rerank, cip, cip-focused and reactive. The report compares them.
 methods: [rag, cip-focused]
 # repeats: 3
 

@@ -50,21 +50,10 @@ WHERE run_id = (SELECT run_id FROM latest_run)
 ORDER BY target, method;
 
 -- One row for a record, target and method, with the repeats averaged. Statistics start here.
+-- cip/metrics.py fills in a column for each metric.
 CREATE OR REPLACE VIEW record_means AS
-WITH marked AS (SELECT *, status NOT IN ('too_long', 'error') AS answered FROM scores)
-SELECT run_id, record_id, target, method,
-       avg(CAST(correct AS INTEGER)) AS accuracy,
-       avg(ar) AS ar,
-       avg(ac) AS ac,
-       avg(claims - ac) AS unsupported,
-       avg(ccs) FILTER (WHERE causal_claims > 0) AS ccs,
-       avg(eid) AS eid,
-       avg(CAST(status = 'abstained' AS INTEGER)) FILTER (WHERE answered) AS abstention,
-       avg(CAST(NOT answered AS INTEGER)) AS errors,
-       avg(input_tokens) FILTER (WHERE answered) AS input_tokens,
-       avg(cost_usd) FILTER (WHERE answered) AS cost_usd,
-       avg(extract_seconds + search_seconds + answer_seconds) FILTER (WHERE answered) AS seconds
-FROM marked GROUP BY run_id, record_id, target, method;
+SELECT run_id, record_id, target, method, $metrics
+FROM scores GROUP BY run_id, record_id, target, method;
 
 CREATE OR REPLACE VIEW comparisons AS
 SELECT * FROM comparison_rows WHERE run_id = (SELECT run_id FROM latest_run);

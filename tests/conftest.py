@@ -58,3 +58,9 @@ def cip(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def own_indexes(tmp_path, monkeypatch):
+    """Keep a test's folder indexes out of the cache that holds the models."""
+    monkeypatch.setattr("cip.folder.collection.cache_dir", lambda: tmp_path / "cache")

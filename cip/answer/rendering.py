@@ -7,8 +7,10 @@ import networkx as nx
 
 from cip.extract.pruning import continues, edge_terms
 from cip.extract.results import Refinement
+from cip.extract.retrieval import Chunk
 from cip.extract.selection.coverage import asks_about_whole
 from cip.graph import Edge
+from cip.records import Record
 from cip.text.sentences import split_sentences
 from cip.text.spans import Span
 from cip.text.words import terms
@@ -17,18 +19,22 @@ _MOST_CHAINS = 5
 _MOST_FACTS = 4
 
 
-def render(
-    question: str, context: str, refinement: Refinement, *, cite: bool = True
-) -> dict[str, str]:
-    """The template fields. `search` and `structure` are empty or end in a blank line.
+def render_chunks(record: Record, chunks: Sequence[Chunk]) -> str:
+    return "\n".join(_excerpt(record, n, c.start, c.text) for n, c in enumerate(chunks, 1))
+
+
+def render(record: Record, refinement: Refinement, *, cite: bool = True) -> dict[str, str]:
+    """Return the template fields. `search` and `structure` are empty or end in a blank line.
 
     Without `cite`, for a prompt that shows no numbered evidence, passages are quoted instead.
     With it, the best sentences are repeated in the place of the context's non-causal edges,
     which only paraphrase the evidence and sometimes garble it.
     """
-    passages = _passages(context, refinement.extraction.evidence)
+    question, context = record.question, record.context
+    passages = _passages(record, refinement.extraction.evidence)
     evidence = [
-        f"[{number}] {_join(context, spans)}" for number, spans in enumerate(passages, start=1)
+        _excerpt(record, number, spans[-1].start, _join(context, spans))
+        for number, spans in enumerate(passages, start=1)
     ]
     pages = {
         finding.hit.url: len(passages) * cite + n
@@ -120,22 +126,31 @@ def _chain_text(chain: Sequence[Edge]) -> str:
     return chain[0].source + "".join(steps)
 
 
-def _passages(context: str, spans: Sequence[Span]) -> list[list[Span]]:
+def _excerpt(record: Record, number: int, offset: int, text: str) -> str:
+    """An excerpt names its document, unless it opens with that title anyway."""
+    name = " ".join((record.origin_of(offset).document or "").split())
+    is_named = not name or text.lstrip("# ").startswith(name)
+    return f"[{number}] {text}" if is_named else f"[{number}] ({name}) {text}"
+
+
+def _passages(record: Record, spans: Sequence[Span]) -> list[list[Span]]:
     """Spans of one paragraph make one passage, so a sentence stays under its heading."""
     passages: list[list[Span]] = []
     for span in spans:
         last = passages[-1][-1] if passages else None
-        if last and (
-            "\n\n" not in context[last.end : span.start] or _ends_in_heading(last.of(context))
-        ):
+        if last and _belong_together(record, last, span):
             passages[-1].append(span)
         else:
             passages.append([span])
     return passages
 
 
-def _ends_in_heading(text: str) -> bool:
-    return split_sentences(text)[-1].kind == "heading"
+def _belong_together(record: Record, first: Span, second: Span) -> bool:
+    if record.origin_of(first.start).document != record.origin_of(second.start).document:
+        return False
+    if "\n\n" not in record.context[first.end : second.start]:
+        return True
+    return split_sentences(first.of(record.context))[-1].kind == "heading"
 
 
 def _join(context: str, spans: Sequence[Span]) -> str:

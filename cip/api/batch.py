@@ -47,7 +47,7 @@ def run(pipeline: PipelineSource = None, /, *, new: bool = False, **settings: An
     It joins the Ray that this process has, or starts a private one for the call. If the run stops
     early, `RunStoppedError` is raised, and the same call resumes it.
     """
-    from cip.pipeline.runner import run_pipeline
+    from cip.running.runner import run_pipeline
 
     chosen = pipeline_of(pipeline, settings)
     if not chosen.output:
@@ -71,7 +71,15 @@ def apply(
     target, method and repeat. `score` scores the dataset's own `response` column.
     """
     from cip.pipeline.datasets import add_stages
+    from cip.running import preflight
+    from cip.stages.work import FOCUSED
 
     if task not in ("refine", "answer", "score"):
         raise CipError(f"There is no task {task!r}. Choose refine, answer or score.")
-    return add_stages(dataset, pipeline_of(pipeline, settings), task)
+    chosen = pipeline_of(pipeline, settings)
+    if task == "refine":
+        chosen = chosen.model_copy(update={"methods": [FOCUSED]})
+        preflight.check_refining(chosen)
+    elif task == "answer":
+        preflight.check_answering(chosen)
+    return add_stages(dataset, chosen, task)

@@ -1,17 +1,18 @@
 """Refine, answer and score one record at a time, with no Ray."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
-from cip.answer.answerer import Prepared, prompt_for
-from cip.api.arguments import Context, PipelineSource, pipeline_of, record_of
+from cip.answer import answerer
+from cip.api.arguments import Context, PipelineSource, not_a_path, pipeline_of, record_of
+from cip.api.local import LocalChain
 from cip.api.results import Answer, Refined, Score, as_refined, as_score
-from cip.api.stages import Stages
-from cip.config import Method
 from cip.corpus.values import valid_text
 from cip.errors import InputError, TargetError
-from cip.models.interface import Reply
-from cip.records import Record
+from cip.extract.results import Refinement
+from cip.methods import method_of
+from cip.records import GivenResponse, Record
+from cip.stages.work import FOCUSED, given_answer
 
 
 class Engine:
@@ -20,15 +21,19 @@ class Engine:
     `pipeline` is a pipeline file, or its settings as a mapping. Each keyword replaces one of its
     sections: `Engine(search={"provider": "wikipedia"})`. Every fault is a `CipError`.
 
-    A `context` is a text, or a list of texts or of `{"title": ..., "text": ...}`.
+    A `context` is a text, a list of texts or of `{"title": ..., "text": ...}`, or what `cip.load`
+    returns.
+
+    >>> answer = cip.Engine().answer("Why did the trial stop?", cip.load("protocol.pdf"))
+    >>> [(claim.text, claim.verdict, claim.page) for claim in answer.score.claims]
     """
 
     def __init__(self, pipeline: PipelineSource = None, /, **settings: Any) -> None:
-        self._stages = Stages(pipeline_of(pipeline, settings))
+        self._chain = LocalChain(pipeline_of(pipeline, settings))
 
     def refine(self, question: str, context: Context) -> Refined:
         """Find the evidence and the causal structure, search if that is on, and build a prompt."""
-        return refine(self._stages, question, context)
+        return refine(self._chain, question, not_a_path(context))
 
     def answer(
         self,
@@ -36,11 +41,13 @@ class Engine:
         context: Context,
         *,
         target: str | None = None,
-        method: Method = "cip-focused",
+        method: str = "cip-focused",
         answers: Sequence[str] | None = None,
     ) -> Answer:
         """Ask a target, by default the first, and score its answer. `answers` are the gold ones."""
-        return answer(self._stages, record_of(question, context, answers), target, method)
+        return answer(
+            self._chain, record_of(question, not_a_path(context), answers), target, method
+        )
 
     def score(
         self,
@@ -51,46 +58,43 @@ class Engine:
         answers: Sequence[str] | None = None,
     ) -> Score:
         """Check each claim of any model's response against the context."""
-        return score(self._stages, record_of(question, context, answers), response)
+        return score(self._chain, record_of(question, not_a_path(context), answers), response)
 
 
-def refine(stages: Stages, question: str, context: Context) -> Refined:
+def refine(chain: LocalChain, question: str, context: Context) -> Refined:
     record = record_of(question, context, need="context")
-    refinement = stages.refine(record)
-    prompt = prompt_for(stages.pipeline, record, Prepared(refinement), "cip-focused")
-    return as_refined(record.question, record.context, refinement, prompt)
+    return _refined(chain, record, chain.refine(record))
 
 
-def answer(stages: Stages, record: Record, target: str | None, method: str) -> Answer:
-    if method not in get_args(Method):
-        raise InputError(
-            f"there is no method {method!r}; choose from {', '.join(get_args(Method))}"
-        )
-    settings = stages.settings_of(target)
-    made, prepared = stages.answer(record, settings, method)
-    reply, refined = made.reply, None
+def answer(chain: LocalChain, record: Record, target: str | None, method: str) -> Answer:
+    settings = chain.settings_of(target)
+    work = chain.answer(record, settings, method)
+    reply = work.answers[0].reply
     if reply.status == "too_long":
         cure = "Use the method cip-focused, or a target with a larger window"
         raise InputError(f"the prompt is too long for {settings.name!r} ({reply.error}). {cure}")
     if reply.status == "error":
         raise TargetError(f"The target {settings.name!r} failed: {reply.error}")
-    if prepared.refinement:
-        prompt = prompt_for(stages.pipeline, record, prepared, "cip-focused")
-        refined = as_refined(record.question, record.context, prepared.refinement, prompt)
     return Answer(
         text=reply.text,
         target=settings.name,
         method=method,
-        score=as_score(reply.text, stages.score(record, reply, made.findings)),
-        refined=refined,
+        score=as_score(record, reply.text, work.scores[0][0]),
+        refined=_refined(chain, record, work.refinement) if work.refinement else None,
         input_tokens=reply.input_tokens,
         output_tokens=reply.output_tokens,
         cost_usd=reply.cost_usd,
     )
 
 
-def score(stages: Stages, record: Record, response: str) -> Score:
+def score(chain: LocalChain, record: Record, response: str) -> Score:
     if not isinstance(response, str):
         raise InputError(f"the response is a {type(response).__name__}; it must be text")
     text = valid_text(response)
-    return as_score(text, stages.score(record, Reply(text)))
+    return as_score(record, text, chain.score(record, given_answer(GivenResponse(text))))
+
+
+def _refined(chain: LocalChain, record: Record, refinement: Refinement) -> Refined:
+    method = method_of(chain.pipeline, FOCUSED)
+    prompt = answerer.prompt_for(method, record, answerer.Prepared(refinement))
+    return as_refined(record, refinement, prompt)

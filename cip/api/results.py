@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from cip.answer.rendering import chain_lines
 from cip.extract.results import Refinement
+from cip.records import Record
 from cip.score import scorer
 
 
@@ -13,7 +14,13 @@ class _Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Passage(_Result):
+class _Located(_Result):
+    document: str | None = Field(None, description="The file, or the passage's title.")
+    page: int | None = Field(None, description="Counted from 1. Null where there are no pages.")
+    ocr: bool = Field(False, description="Whether the text was read from a picture of the page.")
+
+
+class Passage(_Located):
     """Offsets count characters of the context or, where `url` is set, of that search result."""
 
     text: str
@@ -22,7 +29,7 @@ class Passage(_Result):
     url: str | None = None
 
 
-class Edge(_Result):
+class Edge(_Located):
     """A causal edge runs from the cause to the effect."""
 
     source: str
@@ -47,7 +54,7 @@ class Refined(_Result):
         return _html(refined=self)
 
 
-class Claim(_Result):
+class Claim(_Located):
     text: str
     verdict: Literal["supported", "contradicted", "unsupported"]
     probability: float
@@ -100,25 +107,38 @@ class Answer(_Result):
         return _html(score=self.score, refined=self.refined)
 
 
-def as_refined(question: str, context: str, refinement: Refinement, prompt: str) -> Refined:
-    sources = [(context, None, refinement.extraction.evidence)]
+def as_refined(record: Record, refinement: Refinement, prompt: str) -> Refined:
+    question = record.question
+    sources = [(record.context, None, refinement.extraction.evidence)]
     found = [(f.hit.text, f.hit.url, f.spans) for f in refinement.findings]
     return Refined(
         question=question,
         evidence=[
-            Passage(text=span.of(text), start_char=span.start, end_char=span.end, url=url)
+            Passage(
+                text=span.of(text),
+                start_char=span.start,
+                end_char=span.end,
+                url=url,
+                **record.origin_of(span.start, url).columns,
+            )
             for text, url, spans in [*sources, *found]
             for span in spans
         ],
-        edges=[Edge(**vars(edge)) for edge in refinement.graph.edges],
+        edges=[
+            Edge(**vars(edge), **record.origin_of(edge.start_char, edge.url).columns)
+            for edge in refinement.graph.edges
+        ],
         chains=chain_lines(refinement.graph.edges, question),
         queries=[search.query for search in refinement.searches],
         prompt=prompt,
     )
 
 
-def as_score(response: str, score: scorer.Score) -> Score:
-    claims = [Claim(**vars(claim)) for claim in score.judged]
+def as_score(record: Record, response: str, score: scorer.Score) -> Score:
+    claims = [
+        Claim(**vars(claim), **record.origin_of(claim.start_char, claim.source_url).columns)
+        for claim in score.judged
+    ]
     return Score(**vars(score) | {"response": response, "claims": claims})
 
 

@@ -29,8 +29,8 @@ def compare(
     Example: cip compare runs/cases
     """
     from cip.evaluate.compare import compare_run
-    from cip.evaluate.metrics import METRICS
     from cip.evaluate.verdict import change, dropped, sides, verdicts
+    from cip.metrics import METRICS
     from cip.store.layout import Results
     from cip.store.querying import chosen_run, reading
 

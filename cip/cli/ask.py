@@ -2,9 +2,6 @@
 
 import json
 import logging
-from bisect import bisect_right
-from dataclasses import dataclass
-from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,24 +9,15 @@ import typer
 from cip.cli.options import PipelineOption, SetOption, TextOrJson, configure
 from cip.cli.tables import printable
 from cip.errors import CipError
+from cip.origins import Origin
 
 if TYPE_CHECKING:
+    from cip.api.arguments import Context
     from cip.api.results import Answer, Claim
     from cip.config import InputSettings
 
 log = logging.getLogger(__name__)
-_BETWEEN = "\n\n"
 _NOTES = {"cut_off": "raise max_output_tokens for the rest"}
-
-
-@dataclass(frozen=True)
-class _Documents:
-    places: list[str]
-    texts: list[str]
-
-    def place_of(self, claim: "Claim") -> str:
-        ends = list(accumulate(len(text) + len(_BETWEEN) for text in self.texts))
-        return claim.source_url or self.places[bisect_right(ends, claim.start_char or 0)]
 
 
 def ask(
@@ -50,49 +38,60 @@ def ask(
     """
     from cip.api.arguments import record_of
     from cip.api.engine import answer
-    from cip.api.stages import Stages
+    from cip.api.local import LocalChain
 
     pipeline = configure(pipeline_file, overrides, {})
-    documents = _read(files, pipeline.input)
-    record = record_of(question, _BETWEEN.join(documents.texts))
-    made = answer(Stages(pipeline), record, target, "cip-focused")
+    record = record_of(question, _read(files, pipeline.input))
+    made = answer(LocalChain(pipeline), record, target, "cip-focused")
     if form is TextOrJson.TEXT:
-        print(printable(_cited(made, documents)))
+        print(printable(_cited(made)))
         return
     whole = made.model_dump()
     for row, claim in zip(whole["score"]["claims"], made.score.claims, strict=True):
-        row["source"] = claim.source_text and documents.place_of(claim)
+        row["source"] = claim.source_text and (claim.source_url or claim.document)
     print(json.dumps(whole))
 
 
-def _read(files: list[str], settings: "InputSettings") -> _Documents:
+def _read(files: list[str], settings: "InputSettings") -> "Context":
+    """Documents are loaded as such. With a table among them, each row's context is one passage."""
+    from cip.api.documents import readable
     from cip.config import InputSettings
-    from cip.corpus.reader import read_rows
+    from cip.corpus.formats import is_document
+    from cip.corpus.sources import Listing
+    from cip.folder.reader import read_input
 
+    listed = [list(Listing(path)) for path in files]
+    if all(any(is_document(source.name) for source in sources) for sources in listed):
+        return readable(files)
     places: dict[str, str] = {}
     for path in files:
-        for row in read_rows(InputSettings(path=path, columns=settings.columns), "context"):
+        for row in read_input(InputSettings(path=path, columns=settings.columns), "context"):
             if not row.error:
                 places.setdefault(row.record.context, row.place)
             elif row.record.context not in places:
                 log.warning("%s is left out: %s", row.place, row.error)
     if not places:
         raise CipError("No document could be read. Correct them as the reasons say.")
-    return _Documents(list(places.values()), list(places))
+    return [{"title": place, "text": text} for text, place in places.items()]
 
 
-def _cited(answer: "Answer", documents: _Documents) -> str:
+def _source_of(claim: "Claim") -> str:
+    place = claim.source_url or Origin(0, claim.document, claim.page, claim.ocr).label
+    return f'{place}: "{" ".join((claim.source_text or "").split())}"'
+
+
+def _cited(answer: "Answer") -> str:
     sources: dict[str, int] = {}
     marks: dict[int, dict[str, None]] = {}
     doubts = []
     for claim in answer.score.claims:
         mark = f"[{claim.verdict}]"
         if claim.source_text and claim.verdict != "unsupported":
-            source = f'{documents.place_of(claim)}: "{" ".join(claim.source_text.split())}"'
-            number = sources.setdefault(source, len(sources) + 1)
+            number = sources.setdefault(_source_of(claim), len(sources) + 1)
             mark = f"[{number}]" if claim.verdict == "supported" else f"[contradicted by {number}]"
         marks.setdefault(claim.response_end, {})[mark] = None
-        doubts += [f"{mark} {claim.text}"] * (claim.verdict != "supported")
+        if claim.verdict != "supported":
+            doubts.append(f"{mark} {claim.text} {claim.reason or ''}".rstrip())
     text = answer.text
     for end in sorted(marks, reverse=True):
         text = f"{text[:end]} {''.join(marks[end])}{text[end:]}"

@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from cip.cli.options import LimitOption, QuestionOption, SetOption, TextOrJson, configure
+from cip.cli.options import (
+    DocumentsOption,
+    LimitOption,
+    QuestionOption,
+    SetOption,
+    TextOrJson,
+    configure,
+)
 
 _PRINTED = ("id", "question", "context", "answers", "evidence", "metadata")
 
@@ -24,6 +31,7 @@ def check(
     ] = TextOrJson.TEXT,
     question: QuestionOption = None,
     limit: LimitOption = None,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Validate input without loading a model or Ray.
@@ -32,22 +40,27 @@ def check(
 
     Example: cip check contracts/ --question "Who may terminate?"
     """
-    from cip.corpus.reader import read_rows
+    from cip.folder.reader import read_input
 
     is_pipeline = path.lower().endswith((".yaml", ".yml"))
     flags = {
         "input.path": None if is_pipeline else path,
         "input.questions": question,
         "input.limit": limit,
+        "input.documents": documents,
     }
     pipeline = configure(Path(path) if is_pipeline else None, overrides, flags)
+    if is_pipeline:
+        from cip.methods import check_methods
+
+        check_methods(pipeline)
     summary = sys.stderr if output_format is TextOrJson.JSON else sys.stdout
     if pipeline.input.path is None:
         print(f"{path} is valid. It names no input to check.", file=summary)
         return
 
     accepted = rejected = with_answers = longest = 0
-    for row in read_rows(pipeline.input):
+    for row in read_input(pipeline.input):
         if row.error:
             rejected += 1
             print(f"{row.place}: {row.error}", file=sys.stderr)

@@ -2,9 +2,11 @@
 
 from dataclasses import astuple, fields
 
+from cip.answer.answerer import most_calls
 from cip.cli.tables import print_rows
 from cip.config import Pipeline
-from cip.pipeline.estimate import Estimate, estimate
+from cip.methods import methods_of
+from cip.running.estimate import Estimate, estimate
 from cip.store.layout import Results
 
 
@@ -21,5 +23,6 @@ def print_estimate(pipeline: Pipeline, results: Results | None) -> None:
         print(f"The cost of {', '.join(unpriced)} is unknown: give a `price` in the pipeline file.")
     if pipeline.budget_usd is not None and total > pipeline.budget_usd:
         print(f"That is above budget_usd (${pipeline.budget_usd:g}), so the run may stop early.")
-    if "reactive" in pipeline.methods:
-        print("reactive is counted as if it always used all its searches.")
+    for name, method in methods_of(pipeline).items():
+        if most_calls(method, pipeline.search.max_queries) > 1:
+            print(f"{name} is counted as if it always made all the calls that it may.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cip.cli.options import OutputOption, SetOption, configure
+from cip.cli.options import DocumentsOption, OutputOption, SetOption, configure
 from cip.errors import CipError
 
 
@@ -17,6 +17,7 @@ def nightly(
         str | None,
         typer.Option(metavar="RUN", help="Only make this run, or `latest`, the baseline."),
     ] = None,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Run or resume, and judge the run against the baseline.
@@ -29,7 +30,7 @@ def nightly(
     from cip.nightly import night
     from cip.store.layout import Results
 
-    pipeline = configure(pipeline_file, overrides, {"output": output})
+    pipeline = configure(pipeline_file, overrides, {"output": output, "input.documents": documents})
     if not pipeline.output:
         raise CipError(f"{pipeline_file} names no output. Add `output:` to it, or give --output.")
     results = Results.at(pipeline.output)

@@ -42,6 +42,14 @@ QuestionOption = Annotated[
         help="Ask this of each document or row that has no question. Repeatable.",
     ),
 ]
+DocumentsOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DIR",
+        help="Where the paths of the `file` column start. A row with no context and no file is "
+        "asked of the whole folder.",
+    ),
+]
 LimitOption = Annotated[int | None, typer.Option(metavar="N", help="Read only the first N rows.")]
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from cip.cli.options import (
+    DocumentsOption,
     LimitOption,
     PipelineOption,
     QuestionOption,
     SetOption,
     configure,
 )
-from cip.errors import CipError, describe
 
 
 def refine(
@@ -23,6 +23,7 @@ def refine(
     pipeline_file: PipelineOption = None,
     question: QuestionOption = None,
     limit: LimitOption = None,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Print each record's evidence, graph, queries and prompt.
@@ -31,44 +32,33 @@ def refine(
 
     Example: cip refine report.pdf --question "Why did the trial stop?"
     """
-    from cip.answer.prompts import build_prompt
-    from cip.answer.templates import check_templates
-    from cip.corpus.reader import read_rows
-    from cip.extract.refiner import Refiner
-    from cip.search.searcher import Searcher
+    from cip.answer.answerer import Prepared, prompt_for
+    from cip.folder.reader import read_input
+    from cip.methods import check_methods, method_of
+    from cip.stages.chain import REFINING, Chain
+    from cip.stages.stage import Services
+    from cip.stages.work import FOCUSED, to_refine
+    from cip.store.rows import evidence_rows
 
     flags = {"input.path": source, "input.limit": limit, "input.questions": question}
-    pipeline = configure(pipeline_file, overrides, flags)
-    check_templates(pipeline.prompts)
-    rows = read_rows(pipeline.input, "context")
-    refiner = Refiner(pipeline.extractor, Searcher(pipeline.search, None))
-    failures = 0
+    pipeline = configure(pipeline_file, overrides, flags | {"input.documents": documents})
+    check_methods(pipeline)
+    rows = read_input(pipeline.input, "context")
+    chain, failures = Chain(Services(pipeline), REFINING), 0
     for row in rows:
-        record, error = row.record, row.error
-        try:
-            refinement = None if error else refiner.refine(record.question, record.context)
-        except CipError:
-            raise
-        except Exception as fault:
-            refinement, error = None, f"extraction failed: {describe(fault)}"
-        if refinement is None:
+        record, work = row.record, to_refine(row.record)
+        if row.error or (refinement := chain.run(work).refinement) is None:
             failures += 1
-            print(f"{row.place}: {error}", file=sys.stderr)
+            print(f"{row.place}: {row.error or work.errors[FOCUSED]}", file=sys.stderr)
             continue
-        extraction = refinement.extraction
-        prompt = build_prompt(
-            "cip-focused",
-            record.question,
-            record.context,
-            refinement=refinement,
-            templates=pipeline.prompts,
-        )
+        extraction, graph = refinement.extraction, refinement.graph.to_json()
+        for edge in graph["edges"]:
+            edge |= record.origin_of(edge["start_char"]).columns
+        prompt = prompt_for(method_of(pipeline, FOCUSED), record, Prepared(refinement))
         line = {
             "id": record.id,
-            "evidence": [
-                {"start_char": start, "end_char": end} for start, end in extraction.evidence
-            ],
-            "graph": refinement.graph.to_json(),
+            "evidence": evidence_rows(record, extraction.evidence),
+            "graph": graph,
             "queries": [search.query for search in refinement.searches],
             "exogenous": [need.node for need in extraction.needs],
             "discarded": extraction.faults,

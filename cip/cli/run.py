@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cip.cli.options import (
+    DocumentsOption,
     LimitOption,
     NewOption,
     OutputOption,
@@ -27,7 +28,9 @@ def run(
     output: OutputOption = None,
     methods: Annotated[
         str | None,
-        typer.Option(metavar="A,B", help="Of direct, cot, rag, cip, cip-focused, reactive."),
+        typer.Option(
+            metavar="A,B", help="Such as rag-rerank,cip-focused. docs/pipeline.md has them all."
+        ),
     ] = None,
     limit: LimitOption = None,
     question: QuestionOption = None,
@@ -35,19 +38,26 @@ def run(
         bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and call nothing.")
     ] = False,
     new: NewOption = False,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Extract, search, answer and score. With no pipeline and no input, run the sample.
 
     The same command again computes only what is missing.
 
-    Example: cip run --input cases.parquet --methods rag,cip-focused --output runs/cases
+    Example: cip run --input questions.csv --documents filings --output runs/filings
     """
     from cip.resources import PIPELINES, SAMPLE_CASES, SAMPLE_PAGES
 
     flags = {"input.path": source, "output": output, "methods": methods}
-    flags_of_input = {"input.limit": limit, "input.questions": question}
+    flags_of_input = {
+        "input.limit": limit,
+        "input.questions": question,
+        "input.documents": documents,
+    }
     pipeline = configure(pipeline_file, overrides, flags | flags_of_input)
+    if pipeline.input.documents and pipeline.input.path is None:
+        raise CipError("--documents needs questions. Give a sheet of them with --input.")
     if pipeline_file is None and pipeline.input.path is None:
         sample = [
             f"input.path={json.dumps(str(SAMPLE_CASES))}",
@@ -72,7 +82,7 @@ def run(
         raise CipError("Say where the results go, with --output DIR.")
 
     from cip.cli.summary import conclude
-    from cip.pipeline.runner import run_pipeline
+    from cip.running.runner import run_pipeline
 
     conclude(results, run_pipeline(pipeline, results, new=new), pipeline.output)
 
@@ -88,6 +98,7 @@ def score(
     pipeline_file: PipelineOption = None,
     limit: LimitOption = None,
     new: NewOption = False,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Score responses made elsewhere, or a stored run again.
@@ -97,10 +108,14 @@ def score(
     Example: cip score answers.jsonl --output runs/graded
     """
     from cip.cli.summary import conclude
-    from cip.pipeline.runner import score_again, score_responses
+    from cip.running.runner import score_again, score_responses
     from cip.store.layout import Results
 
-    pipeline = configure(pipeline_file, overrides, {"input.path": source, "input.limit": limit})
+    pipeline = configure(
+        pipeline_file,
+        overrides,
+        {"input.path": source, "input.limit": limit, "input.documents": documents},
+    )
     stored = Results.at(source)
     if stored.holds_runs():
         if limit:

@@ -36,7 +36,7 @@ def download(
 
     Example: cip download models/
     """
-    from cip.pipeline.models import copy_models
+    from cip.running.models import copy_models
 
     for name in copy_models(configure(pipeline_file, overrides, {}), folder):
         print(folder / name)
@@ -48,7 +48,7 @@ def doctor(pipeline_file: PipelineArgument = None, overrides: SetOption = None) 
 
     Example: cip doctor pipeline.yaml
     """
-    from cip.pipeline.doctor import examine
+    from cip.running.doctor import examine
 
     failed = False
     for finding in examine(configure(pipeline_file, overrides, {})):

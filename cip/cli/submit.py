@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cip.cli.options import NewOption, SetOption, configure
+from cip.cli.options import DocumentsOption, NewOption, SetOption, configure
 from cip.errors import CipError
 
 
@@ -20,6 +20,7 @@ def submit(
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Print the job's id and go.")] = False,
     new: NewOption = False,
     nightly: Annotated[bool, typer.Option("--nightly", help="Run `cip nightly` there.")] = False,
+    documents: DocumentsOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Run a pipeline as a Ray job, and exit with its code.
@@ -29,13 +30,15 @@ def submit(
 
     Example: cip submit pipelines/cluster.yaml --address http://127.0.0.1:8265
     """
-    from cip.pipeline.submission import Submission
+    from cip.running.submission import Submission
 
     if new and nightly:
         raise CipError("--nightly starts a new run by itself. Leave --new out.")
     # The settings travel as arguments, so `nightly`, which wants a file, gets an empty one.
-    command = ["nightly", "/dev/null"] if nightly else ["run", *["--new"] * new]
-    submission = Submission(configure(pipeline_file, overrides, {}), address, command)
+    command = ["nightly", "/dev/null"] if nightly else ["run", "--new"] if new else ["run"]
+    submission = Submission(
+        configure(pipeline_file, overrides, {"input.documents": documents}), address, command
+    )
     if no_wait:
         print(submission.job_id)
     else:

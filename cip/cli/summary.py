@@ -7,24 +7,21 @@ from typing import Any
 import typer
 
 from cip.cli.tables import print_rows
+from cip.metrics import METRICS
 from cip.store.database import rows_of
 from cip.store.layout import Manifest, Results
 from cip.store.querying import reading
 
-_COLUMNS = [
-    "target",
-    "method",
-    "rows",
-    "correct",
-    "AR",
-    "abstained",
-    "CCS",
-    "EID",
-    "tokens",
-    "seconds",
-]
 _NEXT = "SELECT record_id, method, correct, ar, response FROM latest_scores ORDER BY ALL"
-_SUMMARIES = "FROM run_summaries WHERE run_id = ? ORDER BY target, method"
+_SHOWN = {name: metric for name, metric in METRICS.items() if metric.heading}
+_MEANS = ", ".join(
+    f"avg({metric.value}) AS mean_{name}, count({metric.value}) AS rows_{name}"
+    for name, metric in _SHOWN.items()
+)
+_SUMMARIES = f"""
+SELECT target, method, count(*) AS responses, sum(cost_usd) AS usd, {_MEANS}
+FROM scores WHERE run_id = ? GROUP BY target, method ORDER BY target, method
+"""
 _NOTES = """
 SELECT count(*) || ' input rows were rejected; `records` has the reasons.'
 FROM record_rows WHERE run_id = $run AND status = 'rejected' HAVING count(*) > 0
@@ -59,14 +56,16 @@ def print_summary(results: Results, manifest: Manifest) -> None:
     with reading(results) as connection:
         summaries = rows_of(connection, _SUMMARIES, [manifest.run_id])
         notes = connection.execute(_NOTES, {"run": manifest.run_id}).fetchall()
-    priced = any(row["cost_usd"] is not None for row in summaries)
+    columns = ["target", "method", "rows", *(metric.heading or "" for metric in _SHOWN.values())]
+    lines = list(map(_line, summaries))
+    if any(row["usd"] is not None for row in summaries):
+        columns.append("USD")
+        lines = [[*line, row["usd"]] for line, row in zip(lines, summaries, strict=True)]
     print()
-    print_rows(
-        _COLUMNS + ["USD"] * priced, [_line(row) + [row["cost_usd"]] * priced for row in summaries]
-    )
+    print_rows(columns, lines)
     print(
-        "\nIn brackets: the rows in each mean. Tokens are the prompt's; seconds run from record "
-        "to answer."
+        "\nIn brackets: the rows in a mean, if not all. Tokens are the prompt's; seconds run "
+        "from record to answer."
     )
     for (note,) in notes:
         print(note)
@@ -75,20 +74,9 @@ def print_summary(results: Results, manifest: Manifest) -> None:
 
 
 def _line(row: dict[str, Any]) -> list[Any]:
-    def shown(name: str, style: str, count: str | None = None) -> str | None:
-        if row[name] is None:
-            return None
-        return format(row[name], style) + (f" ({row[count]})" if count else "")
-
-    return [
-        row["target"],
-        row["method"],
-        row["responses"],
-        shown("accuracy", ".0%", "accuracy_rows"),
-        shown("ar", ".2f", "ar_rows"),
-        shown("abstention_rate", ".0%"),
-        shown("ccs", ".2f", "ccs_rows"),
-        shown("eid", ".1f", "ar_rows"),
-        shown("input_tokens", ".0f"),
-        shown("seconds", ".1f"),
-    ]
+    line = [row["target"], row["method"], row["responses"]]
+    for name, metric in _SHOWN.items():
+        mean, rows = row[f"mean_{name}"], row[f"rows_{name}"]
+        count = f" ({rows})" if rows < row["responses"] else ""
+        line.append(None if mean is None else metric.show(mean) + count)
+    return line

@@ -31,14 +31,14 @@ def train(
 ) -> None:
     """Train a LoRA adapter and its calibration. Run it again to resume."""
     from cip.config import InputSettings
-    from cip.corpus.reader import read_rows
+    from cip.folder.reader import read_input
     from cip.training.extractor.examples import read_examples
     from cip.training.recipes import load_recipe
     from cip.training.verifier.labels import read_labelled
     from cip.training.verifier.train import Recipe
     from cip.training.verifier.workflow import train_verifier
 
-    rows = read_rows(InputSettings(path=questions)) if questions else ()
+    rows = read_input(InputSettings(path=questions)) if questions else ()
     responses = [row for path in labelled for row in read_labelled(path, split)]
     train_verifier(
         [row for row in responses if not task or row.task in task],

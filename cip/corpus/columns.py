@@ -31,10 +31,13 @@ class Columns:
     def __init__(
         self,
         usual: Mapping[str, Sequence[str]],
-        required: Sequence[str],
+        required: Sequence[tuple[str, ...]],
         chosen: Mapping[Any, str] | None = None,
     ) -> None:
-        """`usual` has each role's other names. `chosen` is None where users cannot name columns."""
+        """`usual` has each role's other names, and one role of each tuple is `required`.
+
+        `chosen` is None where users cannot name columns.
+        """
         self._usual = usual
         self._required = required
         self._configurable = chosen is not None
@@ -49,12 +52,14 @@ class Columns:
         return {self._roles[name] for name in short if name in self._roles}
 
     def suffice(self, names: Iterable[str]) -> bool:
-        return self.recognised(names).issuperset(self._required)
+        found = self.recognised(names)
+        return all(map(found.intersection, self._required))
 
     def split(self, entry: Entry) -> Cells:
         paths = self._match(entry.names)
         known = {role: _dig(entry.values[at], keys) for role, (at, keys) in paths.items()}
-        used = {at for at, keys in paths.values() if not keys}
+        # The name of a row's file is worth querying by, so it stays in the metadata too.
+        used = {at for role, (at, keys) in paths.items() if not keys and role != "file"}
         other: dict[str, object] = {}
         for at, (name, value) in enumerate(zip(entry.names, entry.values, strict=True)):
             if at not in used and (name or value not in (None, "")):
@@ -66,9 +71,9 @@ class Columns:
     def require(self, entry: Entry) -> None:
         """Raises unless the entry has each column that is required, or that the user named."""
         found = self._match(entry.names)
-        for role in (*self._chosen, *self._required):
-            if role not in found:
-                raise ColumnError(self._missing(role, entry.names))
+        for roles in (*zip(self._chosen), *self._required):
+            if found.keys().isdisjoint(roles):
+                raise ColumnError(self._missing(roles[0], entry.names))
 
     def lack(self, role: str, entry: Entry) -> str | None:
         """Why the entry has no cell for `role`, if that is so."""
@@ -117,6 +122,8 @@ class Columns:
             cure = f"name it with --set input.columns.{role}={_quoted(near[0]) if near else 'NAME'}"
         if role == "question" and role not in self._chosen:
             cure += ", or ask with --question"
+        if role == "context" and role not in self._chosen and "file" in self._usual:
+            cure += ", or name each row's documents in a `file` column, or give --documents DIR"
         return f"there is no {wanted!r} column (found: {shown}); {cure}"
 
 

@@ -1,17 +1,29 @@
 """Builds the records of one entry. Whether their ids are free is for the reader to say."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+from cip.config import InputSettings
 from cip.corpus import limits, values
 from cip.corpus.columns import Cells, ColumnError, Columns
 from cip.corpus.entries import Entry, UnreadableError
-from cip.records import GivenResponse, Record
+from cip.corpus.formats import is_document
+from cip.corpus.sources import address_in, is_file
+from cip.errors import CipError
+from cip.files import is_s3
+from cip.records import GivenResponse, NamedFiles, Record, digest
 
 Need = Literal["question", "context", "response"]
 T = TypeVar("T")
+ONLY_A_PATH = (
+    "the context is only the path of a file; put paths in a column named `file`, or name yours "
+    "with --set input.columns.file=NAME"
+)
+_LONGEST_PATHS = 2000
 
 
 @dataclass(frozen=True)
@@ -20,16 +32,29 @@ class Draft:
     error: str | None = None
     response: GivenResponse | None = None
     repeat_given: bool = False
+    named: NamedFiles | None = None
+
+    @property
+    def content(self) -> str:
+        """A hash of what is asked. Files count by name, so that an edit keeps a row's id."""
+        about = list(self.named.paths) if self.named else self.record.context
+        return digest(self.record.question, about)[:16]
 
 
-def drafts(entry: Entry, columns: Columns, need: Need, questions: Sequence[str]) -> Iterator[Draft]:
-    """One draft, or one for each of `questions` if the entry has no question of its own."""
+def drafts(
+    entry: Entry, columns: Columns, need: Need, settings: InputSettings, folder: str | None
+) -> Iterator[Draft]:
+    """Yield one draft, or one for each question of the settings if the entry has none of its own.
+
+    `folder` holds the entry's own file. With None, nothing in the entry is taken for a path.
+    """
     try:
         cells = columns.split(entry)
     except ColumnError as error:
         yield Draft(Record("", "", ""), entry.error or str(error))
         return
-    draft = _Builder(entry, cells, columns).build(need, has_questions=bool(questions))
+    questions = settings.questions
+    draft = _Builder(entry, cells, columns).build(need, settings, folder)
     if draft.error or draft.record.question or not questions:
         yield draft
         return
@@ -39,6 +64,24 @@ def drafts(entry: Entry, columns: Columns, need: Need, questions: Sequence[str])
         yield replace(draft, record=replace(draft.record, id=record_id, question=question))
 
 
+def is_only_paths(context: str, folders: Sequence[str]) -> bool:
+    """Such a context would be answered as if the path were the document."""
+    if len(context) > _LONGEST_PATHS or not re.search(r"\.\w{1,8}\W{0,2}$", context.strip()):
+        return False
+
+    def exists(folder: str, path: str) -> bool:
+        with suppress(CipError, OSError, ValueError):
+            address = address_in(folder, path)
+            return (is_document(path) or not is_s3(address)) and is_file(address)
+        return False
+
+    paths = [path.strip(" \"'") for path in re.split(r"[;\n]", context) if path.strip()]
+    return all(
+        (is_s3(path) and is_document(path)) or any(exists(folder, path) for folder in folders)
+        for path in paths
+    )
+
+
 class _Builder:
     """Reads on after a bad cell, so that a rejected record keeps what was good."""
 
@@ -46,26 +89,30 @@ class _Builder:
         self._entry, self._cells, self._columns = entry, cells, columns
         self._error = entry.error
 
-    def build(self, need: Need, has_questions: bool) -> Draft:
+    def build(self, need: Need, settings: InputSettings, folder: str | None) -> Draft:
         known = self._cells.known
         record_id = self._text("id", limits.ID_CHARS).strip()
         question = self._text("question", limits.QUESTION_CHARS).strip()
-        context = self._try(values.as_context, known.get("context"), self._entry.flat) or ""
-        context = self._within("context", context, limits.RECORD_CHARS)
+        read = self._try(values.titled_context, known.get("context"), self._entry.flat)
+        context, origins = read or ("", ())
+        context, named = self._within("context", context, limits.RECORD_CHARS), None
         if not context.strip():
-            self._empty("context")
-        if not question and need == "question" and not has_questions:
+            named = self._named_files(settings.documents, folder)
+        elif folder and is_only_paths(context, [settings.documents or folder, "."]):
+            self._reject(ONLY_A_PATH)
+        if not question and need == "question" and not settings.questions:
             self._empty("question")
         record = Record(
             record_id,
             question,
-            context,
+            "" if named else context,
             self._gold("answers"),
             self._gold("evidence"),
             self._rest(),
+            self._entry.origins or origins,
         )
         if need != "response":
-            return Draft(record, self._error)
+            return Draft(record, self._error, named=named)
         if "response" not in known:
             self._empty("response")
         repeat = self._try(values.as_repeat, known.get("repeat"))
@@ -75,7 +122,17 @@ class _Builder:
             self._text("method", limits.ID_CHARS).strip() or GivenResponse.method,
             repeat or 0,
         )
-        return Draft(record, self._error, response, repeat is not None)
+        return Draft(record, self._error, response, repeat is not None, named)
+
+    def _named_files(self, documents: str | None, folder: str | None) -> NamedFiles | None:
+        paths = self._try(values.as_paths, self._cells.known.get("file")) or ()
+        self._within("file cell", "".join(paths), limits.QUESTION_CHARS)
+        if folder and (paths or documents):
+            return NamedFiles(documents or folder, paths)
+        if "file" in self._cells.known and "context" not in self._cells.known:
+            self._reject("the file cell is empty; fill it in, or give --documents to ask a folder")
+        self._empty("context")
+        return None
 
     def _reject(self, reason: str) -> None:
         self._error = self._error or reason

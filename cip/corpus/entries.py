@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from cip.origins import Origin
+
 # The cells of a file that is one document.
 DOCUMENT_NAMES = ("text", "file")
 
@@ -19,9 +21,17 @@ class Entry:
     error: str | None = None
     # CSV and sheets have no lists, so there a cell may spell one out.
     flat: bool = False
+    origins: tuple[Origin, ...] = ()  # of a file that is one document
 
 
 def brief(error: BaseException) -> str:
     """A library's message, cut down to one printable line."""
     text = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
     return "".join(char if char.isprintable() else "?" for char in text)
+
+
+def why_unreadable(error: Exception) -> str:
+    """Parsers raise nearly anything on a damaged file, so any error gets a cause and a cure."""
+    if isinstance(error, UnreadableError):
+        return str(error)
+    return f"the file is damaged or cut off ({brief(error)}); export or copy it again"

@@ -1,13 +1,14 @@
 """Reads every file of an input as entries. A file that fails becomes an entry that says why."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from cip.corpus import formats
 from cip.corpus.columns import ColumnError, Columns
-from cip.corpus.entries import Entry, UnreadableError, brief
+from cip.corpus.entries import Entry, UnreadableError, why_unreadable
+from cip.corpus.formats.parquet import row_group_ranges
 from cip.corpus.sources import Listing, Source
 from cip.corpus.unpack import archive_members, is_archive, unpacked
 from cip.errors import CipError, RunStoppedError
@@ -15,6 +16,8 @@ from cip.errors import CipError, RunStoppedError
 # How far to look for one row with the right columns before the input counts as unusable.
 _PROBED_ROWS = 1000
 _PROBED_FILES = 20
+_SHARD_BYTES = 32 * 2**20
+_SPLIT_FILES = 64  # With more files than this, there are shards enough without opening each.
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,45 @@ class Found:
     entry: Entry
 
 
+@dataclass(frozen=True)
+class Shard:
+    """A part of the input that can be read alone: a file, or some row groups of one."""
+
+    source: Source
+    row_groups: range | None = None
+
+
 def scan(path: str, columns: Columns) -> Iterator[Found]:
     """Raises at once, not on the first `next`, if the input is missing, empty or unusable."""
+    sources = usable_files(path, columns)
+    return (found for source in sources for found in scan_shard(Shard(source), columns))
+
+
+def usable_files(path: str, columns: Columns) -> list[Source]:
     listing = Listing(path)
     try:
         _probe(path, listing, columns)
     except RunStoppedError as error:
         raise CipError(str(error)) from None
-    return (found for source in listing for found in _read(source, columns))
+    return list(listing)
+
+
+def shards_of(sources: Sequence[Source]) -> list[Shard]:
+    if len(sources) > _SPLIT_FILES:
+        return list(map(Shard, sources))
+    return [Shard(source, groups) for source in sources for groups in _row_groups(source)]
+
+
+def scan_shard(shard: Shard, columns: Columns) -> Iterator[Found]:
+    return _read(shard.source, columns, shard.row_groups)
+
+
+def _row_groups(source: Source) -> Sequence[range | None]:
+    if formats.is_parquet(source.name):
+        # A file that cannot be split is read whole, which reports whatever is wrong with it.
+        with suppress(UnreadableError, OSError, ValueError), source.open() as file:
+            return row_group_ranges(file, _SHARD_BYTES)
+    return [None]
 
 
 def _probe(path: str, listing: Listing, columns: Columns) -> None:
@@ -58,7 +92,7 @@ def _probe(path: str, listing: Listing, columns: Columns) -> None:
 
 
 def _read(
-    source: Source, columns: Columns, in_archive: bool = False
+    source: Source, columns: Columns, row_groups: range | None = None, *, in_archive: bool = False
 ) -> Generator[Found, None, None]:
     last = ""
     try:
@@ -68,16 +102,14 @@ def _read(
             return
         partitions = source.partitions
         with unpacked(source) as (name, file):
-            for entry in formats.read(name, file, columns):
+            for entry in formats.read(name, file, columns, row_groups):
                 last = entry.position
                 yield Found(source.place(last), _with_columns(entry, partitions))
         return
     except CipError:
         raise
-    except UnreadableError as error:
-        problem = str(error)
-    except Exception as error:  # Parsers raise nearly anything on a damaged file.
-        problem = f"the file is damaged or cut off ({brief(error)}); export or copy it again"
+    except Exception as error:
+        problem = why_unreadable(error)
     position = f"after {last}" if last else ""
     yield Found(source.place(position), Entry(position, error=problem))
 

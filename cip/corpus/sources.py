@@ -1,5 +1,6 @@
 """Finds the files that a path, folder, glob or S3 prefix stands for, in a fixed order."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from cip.corpus.entries import brief
 from cip.corpus.storage import Bucket, Disk, is_clutter
 from cip.corpus.values import valid_text
 from cip.errors import CipError
-from cip.files import is_s3
+from cip.files import is_s3, local_path
 
 _WILDCARD = re.compile(r"[*?\[]")
 # Beside nothing but tables, these describe the data and are no documents to be asked about.
@@ -21,10 +22,20 @@ _ABOUT = re.compile(r"(README|LICEN[CS]E)(\.md|\.txt)?", re.IGNORECASE)
 _TABLE = re.compile(r"\.(parquet|jsonl?|ndjson|[ct]sv|xlsx)(\.\w+)?$|(^|/)[^./]+$", re.IGNORECASE)
 
 
+class NoFilesError(CipError):
+    """A path leads to no file."""
+
+
 @dataclass(frozen=True)
 class Source:
     name: str  # relative to the input, so it is the same wherever the input is read from
     open: Callable[[], IO[bytes]]
+    address: str  # the whole path or s3:// address
+    stamp: Callable[[], str] = str  # gives a text that changes when the file does
+
+    @property
+    def folder(self) -> str:
+        return self.address.rpartition("/")[0] or "/"
 
     def place(self, position: str) -> str:
         return valid_text(f"{self.name}, {position}" if position else self.name)
@@ -38,6 +49,20 @@ class Source:
             for key, equals, value in pairs
             if key and equals
         }
+
+
+def address_in(folder: str, path: str) -> str:
+    """Return the whole address of a path that may be relative to `folder`, with no `..` left."""
+    if is_s3(path) or (is_s3(folder) and not PurePosixPath(path).is_absolute()):
+        whole = path if is_s3(path) else f"{folder}/{path}"
+        return f"s3:/{posixpath.normpath('/' + whole.split('://', 1)[1].lstrip('/'))}"
+    is_whole = "://" in path or path.startswith("~/")
+    return local_path(path if is_whole else posixpath.join(folder, path))
+
+
+def is_file(address: str) -> bool:
+    store = Bucket(address) if is_s3(address) else Disk(address)
+    return store.kind(store.path) == "file"
 
 
 class Listing:
@@ -54,7 +79,9 @@ class Listing:
 
     def __iter__(self) -> Iterator[Source]:
         for name in self._names:
-            yield Source(name, partial(self._store.open, f"{self._root.rstrip('/')}/{name}"))
+            store, path = self._store, f"{self._root.rstrip('/')}/{name}"
+            address = f"s3://{path}" if isinstance(store, Bucket) else path
+            yield Source(name, partial(store.open, path), address, partial(store.stamp, path))
 
     def _list(self, shown: str) -> tuple[str, list[str]]:
         store, path = self._store, PurePosixPath(self._store.path)
@@ -69,13 +96,13 @@ class Listing:
                 (at for at in wild if not store.kind(str(PurePosixPath(*path.parts[: at + 1])))), 0
             )
             if not at:
-                raise CipError(f"the input {shown} does not exist; check the path")
+                raise NoFilesError(f"the input {shown} does not exist; check the path")
             root, pattern = PurePosixPath(*path.parts[:at]), list(path.parts[at:])
         found = store.walk(str(root), pattern) if store.kind(str(root)) == "folder" else []
         names = sorted(n for n in found if not is_clutter(n) and _matches(n.split("/"), pattern))
         if not names:
             problem = "holds no files" if kind else "matches no files"
-            raise CipError(f"the input {shown} {problem}; check the path")
+            raise NoFilesError(f"the input {shown} {problem}; check the path")
         data = [name for name in names if not _ABOUT.fullmatch(name)]
         is_data_set = data and all(_TABLE.search(name) for name in data)
         return str(root), data if is_data_set else names

@@ -20,6 +20,10 @@ from cip.corpus.storage import is_clutter
 _SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd|lz4)$", re.IGNORECASE)
 
 
+def uncompressed_name(name: str) -> str:
+    return _SUFFIX.sub("", name)
+
+
 def _arrow_stream(codec: str, file: IO[bytes]) -> Any:
     import pyarrow as pa
 
@@ -72,7 +76,7 @@ def unpacked(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
     with source.open() as file:
         head = file.read(10)
         file.seek(0)
-        name = _SUFFIX.sub("", source.name)
+        name = uncompressed_name(source.name)
         codec = next((codec for magic, codec in _CODECS.items() if re.match(magic, head)), None)
         if codec is None:
             yield name, file
@@ -114,7 +118,9 @@ def archive_members(source: Source) -> Iterator[Source]:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             name = member.filename.removeprefix("./")
             if not member.is_dir() and not is_clutter(name):
-                yield Source(f"{source.name}/{name}", partial(_open_member, archive, member))
+                yield Source(
+                    f"{source.name}/{name}", partial(_open_member, archive, member), source.address
+                )
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -14,6 +14,8 @@ from uuid import UUID
 
 from cip.corpus import limits
 from cip.corpus.entries import UnreadableError
+from cip.corpus.file_text import origins_of, plain_text
+from cip.origins import Origin
 
 _PASSAGE_KEYS = ("text", "content", "page_content", "body")
 _QUOTED = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
@@ -33,9 +35,9 @@ def is_null(value: object) -> bool:
 
 
 def as_text(value: object, role: str) -> str:
-    """Accents are composed, so that words match however they were typed. Ids stay as given."""
+    """Accents are composed, so that words match however they were typed. Ids and paths are kept."""
     text = _spell(value, role)
-    return text if role in ("id", "url") else unicodedata.normalize("NFC", text)
+    return text if role in ("id", "url", "file") else unicodedata.normalize("NFC", text)
 
 
 def _spell(value: object, role: str) -> str:
@@ -59,6 +61,29 @@ def _spell(value: object, role: str) -> str:
 
 
 def as_context(value: object, flat: bool) -> str:
+    return titled_context(value, flat)[0]
+
+
+def titled_context(value: object, flat: bool) -> tuple[str, tuple[Origin, ...]]:
+    """Return the text, and where each titled passage or each page starts in it."""
+    texts, origins, start = [], [], 0
+    for title, text in _passages(value, flat):
+        pages = plain_text(text).page_starts
+        found = origins_of(title, pages, (), (0, len(text))) or [Origin(0)]
+        origins += [origin.moved(start) for origin in found]
+        texts.append(text)
+        start += len(text) + 2
+    return "\n\n".join(texts), tuple(origins) if any(o.label for o in origins) else ()
+
+
+def as_paths(value: object) -> tuple[str, ...]:
+    items = _spelled_list(value) if isinstance(value, str) else None
+    if items is None:
+        items = value if isinstance(value, list) else [value]
+    return tuple(path for item in items if (path := as_text(item, "file").strip()))
+
+
+def _passages(value: object, flat: bool) -> list[tuple[str | None, str]]:
     if flat and isinstance(value, str):
         items = _spelled_list(value)
         if items is not None and all(isinstance(i, str) or _body_key(i) for i in items):
@@ -71,8 +96,8 @@ def as_context(value: object, flat: bool) -> str:
         elif titles is None:
             value = bodies
     if not isinstance(value, list):
-        return _passage(value)
-    return "\n\n".join(passage for passage in map(_passage, value) if passage.strip())
+        return [_passage(value)]
+    return [(title, text) for title, text in map(_passage, value) if text.strip()]
 
 
 def _body_key(value: object) -> str | None:
@@ -80,14 +105,14 @@ def _body_key(value: object) -> str | None:
     return next((keys[key] for key in _PASSAGE_KEYS if key in keys), None)
 
 
-def _passage(value: object) -> str:
+def _passage(value: object) -> tuple[str | None, str]:
     if isinstance(value, dict) and (key := _body_key(value)):
         title = as_text(value.get("title", value.get("Title")), "title of a passage")
         text = as_text(value[key], "text of a passage")
-        return "\n".join(part for part in (title, text) if part.strip())
+        return title.strip() or None, "\n".join(part for part in (title, text) if part.strip())
     if isinstance(value, dict | list | bool):
         raise UnreadableError("the context must be text, or a list of texts or of {title, text}")
-    return as_text(value, "context")
+    return None, as_text(value, "context")
 
 
 def as_texts(value: object, role: str) -> list[str] | None:

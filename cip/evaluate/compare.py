@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from cip.evaluate import statistics
-from cip.evaluate.metrics import METRICS, Arm, known, read_arms
+from cip.evaluate.metrics import Arm, known, read_arms
+from cip.metrics import METRICS
 from cip.store.database import Connection
 
 ALPHA = 0.001

@@ -13,19 +13,22 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from cip.answer.answerer import Answerer, Job, Prepared
-from cip.answer.preparer import Preparer
+from cip.answer.replies import Replies, SavedReply
 from cip.answer.targets import open_target
 from cip.config import Pipeline, SearchSettings
 from cip.errors import CipError
 from cip.extract.results import Extraction
+from cip.methods import method_of
 from cip.models.budget import Budget
-from cip.models.interface import Reply
 from cip.pipeline_file import load_pipeline
 from cip.records import Record
 from cip.score.accuracy import same_answer
 from cip.score.claims.split import split_response
 from cip.score.gold import gold_kept, gold_spans
 from cip.search.searcher import Searcher
+from cip.stages.chain import REFINING, Chain
+from cip.stages.stage import Services
+from cip.stages.work import to_refine
 from cip.store.cache import FileCache
 from cip.store.database import Connection, rows_of
 from cip.store.derived import put_derived
@@ -99,11 +102,11 @@ def _deconfounding(
     pipeline: Pipeline, run: RunFolder, cases: Sequence[Case]
 ) -> Iterator[Diagnosis]:
     pipeline = pipeline.model_copy(update={"methods": [_METHOD], "search": SearchSettings()})
-    shelf = FileCache(run.results.extractions, Extraction)
-    preparer = Preparer(pipeline, Searcher(pipeline.search, None), shelf)
+    saved = FileCache(run.results.extractions, Extraction)
+    chain = Chain(Services(pipeline, extractions=saved), REFINING)
 
     def extract(record: Record) -> Extraction | None:
-        refinement = preparer.prepare(record, [_METHOD]).refinement
+        refinement = chain.run(to_refine(record)).refinement
         return refinement.extraction if refinement else None
 
     pool = sorted({text for case in cases for text, gold in _passages(case.record) if not gold})
@@ -128,15 +131,19 @@ def _identifiability(
 ) -> Iterator[Diagnosis]:
     """One call for each record and target. The replies are saved, so none is paid for twice."""
     budget = Budget(pipeline.budget_usd)
-    targets = {target.name: open_target(target, budget) for target in pipeline.targets}
-    replies = FileCache(run.path / "replies", Reply)
-    answerer = Answerer(pipeline, targets, Searcher(pipeline.search, None), replies)
+    replies = Replies(FileCache(run.path / "replies", SavedReply), upgraded=True)
+    searcher, direct = Searcher(pipeline.search, None), method_of(pipeline, "direct")
+    targets = {
+        t.name: Answerer(t, open_target(t, budget), searcher, replies) for t in pipeline.targets
+    }
     for case in cases:
         record = case.record
         gold = "\n\n".join(span.of(record.context) for span in sorted(gold_spans(record)))
         for target in sorted(targets.keys() & case.responses.keys()):
             job = Job(target, "direct", 0)
-            reply = answerer.answer(replace(record, context=gold), Prepared(), job).reply
+            reply = (
+                targets[target].answer(replace(record, context=gold), job, direct, Prepared()).reply
+            )
             agrees = None
             if reply.status in ("ok", "cut_off"):
                 both = (

@@ -1,45 +1,17 @@
-"""The columns of the `record_means` view: what each is called, and which way is better."""
+"""Reads each record's metrics from a stored run, by target and method."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cip.answer.method import Definition
+from cip.corpus.file_text import CONVERTED_PLACE
+from cip.methods import built_in
+from cip.metrics import METRICS
 from cip.store.database import Connection
 
 Values = NDArray[np.float64]
-# Baselines first, so that a comparison reads "ours against theirs".
-_METHOD_RANK = {"direct": 0, "cot": 1, "reactive": 2, "rag": 3, "cip": 5, "cip-focused": 6}
-_OTHER_RANK = 4
-
-
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    style: str  # a format specification
-    higher_is_better: bool = True
-
-    def show(self, value: float | None) -> str:
-        return "-" if value is None else format(value, self.style)
-
-    def show_change(self, value: float) -> str:
-        """A change of a share is in points."""
-        return f"{100 * value:+z.1f}" if "%" in self.style else format(value, f"+z{self.style}")
-
-
-METRICS = {
-    "accuracy": Metric("accuracy", ".1%"),
-    "ar": Metric("AR", ".2f"),
-    "ac": Metric("supported claims", ".2f"),
-    "unsupported": Metric("unsupported claims", ".2f", higher_is_better=False),
-    "ccs": Metric("CCS", ".2f"),
-    "eid": Metric("EID", ".2f"),
-    "abstention": Metric("abstentions", ".1%", higher_is_better=False),
-    "errors": Metric("errors", ".1%", higher_is_better=False),
-    "input_tokens": Metric("prompt tokens", ",.0f", higher_is_better=False),
-    "cost_usd": Metric("cost in USD", ".3g", higher_is_better=False),
-    "seconds": Metric("seconds", ".2f", higher_is_better=False),
-}
 
 
 @dataclass(frozen=True)
@@ -55,32 +27,39 @@ class Arm:
 
 
 def method_order(method: str) -> tuple[int, str]:
-    return _METHOD_RANK.get(method, _OTHER_RANK), method
+    return (built_in(method) or Definition).order, method
 
 
 def known(values: Values) -> Values:
     return values[~np.isnan(values)]
 
 
-def read_arms(connection: Connection, run_id: str, aligned_with: str | None = None) -> list[Arm]:
+def read_arms(
+    connection: Connection, run_id: str, aligned_with: str | None = None, *, reread: bool = False
+) -> list[Arm]:
     """Values stand at the `position` that their record has in the run `aligned_with`.
 
-    A record that has another question or context there is left out.
+    A record that has another question or context there is left out. If the two runs' files were
+    `reread` by other readers, a file's record is known by its place instead of its text.
     """
     runs = {"run": run_id, "frame": aligned_with or run_id}
     columns = ", ".join(f"coalesce({name}::DOUBLE, 'NaN') AS {name}" for name in METRICS)
     ((size,),) = connection.execute(
         "SELECT coalesce(max(position) + 1, 0) FROM record_rows WHERE run_id = ?", [runs["frame"]]
     ).fetchall()
+    keyed = """
+        SELECT *, if(
+            $reread AND regexp_matches(place, $converted), place, record_id || context_hash
+        ) AS key FROM record_rows
+    """
     frame = connection.execute(
         f"""
         SELECT target, method, frame.position, {columns}
         FROM (FROM record_means WHERE run_id = $run)
-        JOIN (FROM record_rows WHERE run_id = $run) USING (record_id)
-        JOIN (FROM record_rows WHERE run_id = $frame) frame
-        USING (record_id, question, context_hash)
+        JOIN ({keyed} WHERE run_id = $run) USING (record_id)
+        JOIN ({keyed} WHERE run_id = $frame) frame USING (key, question)
         """,
-        runs,
+        runs | {"reread": reread, "converted": CONVERTED_PLACE},
     ).df()
     arms = []
     for (target, method), rows in frame.groupby(["target", "method"]):

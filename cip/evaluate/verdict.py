@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Literal
 
 from cip.evaluate.compare import Comparison
-from cip.evaluate.metrics import METRICS, method_order
+from cip.evaluate.metrics import method_order
 from cip.evaluate.statistics import FEWEST
+from cip.metrics import METRICS
 
 Tone = Literal["better", "worse", "mixed", "unclear"]
 _QUALITY = ("accuracy", "ar", "unsupported")

@@ -12,7 +12,6 @@ from cip.extract.notation import Reading
 from cip.extract.pruning import edge_terms
 from cip.models.interface import Completer
 from cip.text.anchoring import anchor
-from cip.text.parser import load_parser
 from cip.text.relations import read_triples
 
 PROBE = notation.prompt("The storm caused a power cut in the harbour district.")
@@ -23,14 +22,6 @@ _SURE = 0.8  # a model's fact is kept from here up, and a rule's gets this much
 
 class Reader(Protocol):
     def read(self, sentences: Sequence[str]) -> list[Reading]: ...
-
-
-class ParserReader:
-    def __init__(self) -> None:
-        load_parser()
-
-    def read(self, sentences: Sequence[str]) -> list[Reading]:
-        return [Reading(read_triples(sentence)) for sentence in sentences]
 
 
 class ModelReader:
@@ -48,18 +39,19 @@ class ModelReader:
         ]
 
 
-class CompletedReader:
-    """A small model finds causes that rules miss, and misses plain facts that rules find."""
+def uses_rules(settings: ExtractorSettings) -> bool:
+    return settings.backend == "parser" or settings.adds_rules
 
-    def __init__(self, model: Reader) -> None:
-        self._model = model
-        load_parser()
 
-    def read(self, sentences: Sequence[str]) -> list[Reading]:
-        return list(map(_completed, sentences, self._model.read(sentences)))
+def with_rules(settings: ExtractorSettings, sentence: str, reading: Reading) -> Reading:
+    """Return a model's reading with what the dependency rules add, which needs only a CPU."""
+    if settings.backend == "parser":
+        return Reading(read_triples(sentence))
+    return _completed(sentence, reading) if settings.adds_rules else reading
 
 
 def _completed(sentence: str, reading: Reading) -> Reading:
+    """A small model finds causes that rules miss, and misses plain facts that rules find."""
     facts = [triple for triple in reading.triples if triple.type != "causal"][:_FACTS]
     sure = [triple for triple in reading.triples if triple.type == "causal"]
     sure += [fact for fact in facts if fact.confidence >= _SURE]
@@ -77,14 +69,29 @@ def _completed(sentence: str, reading: Reading) -> Reading:
     return Reading(sure + added, reading.faults + doubted)
 
 
+class _WholeReader:
+    """The model and the rules in one, for measuring an extractor outside the pipeline."""
+
+    def __init__(self, settings: ExtractorSettings) -> None:
+        self._settings, self._model = settings, open_model(settings)
+
+    def read(self, sentences: Sequence[str]) -> list[Reading]:
+        pairs = zip(sentences, self._model.read(sentences), strict=True)
+        return [with_rules(self._settings, sentence, reading) for sentence, reading in pairs]
+
+
 def open_reader(settings: ExtractorSettings) -> Reader:
+    return _WholeReader(settings)
+
+
+class _NoModel:
+    def read(self, sentences: Sequence[str]) -> list[Reading]:
+        return [Reading() for _ in sentences]
+
+
+def open_model(settings: ExtractorSettings) -> Reader:
     if settings.backend == "parser":
-        return ParserReader()
-    model = _model_reader(settings)
-    return CompletedReader(model) if settings.adds_rules else model
-
-
-def _model_reader(settings: ExtractorSettings) -> Reader:
+        return _NoModel()
     if settings.backend == "openai":
         from cip.models.hosted.completer import HostedCompleter
 

@@ -22,19 +22,19 @@ class Budget:
     def reserve(self, worst_usd: float) -> None:
         """Wait while calls under way hold the money, since most of it comes back."""
         with self.halt.changed:
-            self.halt.wait(
-                lambda: (
-                    self._allows(worst_usd + math.fsum(self._reserved))
-                    or not self._allows(worst_usd)
-                )
+            self.halt.wait(lambda: self.try_reserve(worst_usd))
+
+    def try_reserve(self, worst_usd: float) -> bool:
+        """Return False if calls under way hold the money, and stop the run if it is spent."""
+        if not self._allows(worst_usd):
+            self.halt.stop(
+                f"The budget of ${self.limit_usd:g} is used up: ${self.spent_usd:.6g} is "
+                f"spent, and the next call could cost ${worst_usd:.6g}. Raise budget_usd "
+                "and run the same command again."
             )
-            if not self._allows(worst_usd):
-                self.halt.stop(
-                    f"The budget of ${self.limit_usd:g} is used up: ${self.spent_usd:.6g} is "
-                    f"spent, and the next call could cost ${worst_usd:.6g}. Raise budget_usd "
-                    "and run the same command again."
-                )
+        if is_free := self._allows(worst_usd + math.fsum(self._reserved)):
             self._reserved.append(worst_usd)
+        return is_free
 
     def settle(self, worst_usd: float, cost_usd: float) -> None:
         with self.halt.changed:

@@ -15,7 +15,7 @@ from cip.models.interface import Message
 
 
 def encode_chat(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
-    """The ids of `apply_chat_template`, except that control tokens in a message stay text."""
+    """Return the ids of `apply_chat_template`, but keep a message's control tokens as text."""
     controls = _controls(tokenizer)
     if not any(controls.pattern.search(message["content"]) for message in messages):
         return _encode(tokenizer, _render(tokenizer, messages))
@@ -28,7 +28,7 @@ def encode_chat(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
 
 
 def encode_plain(tokenizer: Any, text: str) -> list[int]:
-    """The ids of `text` alone: no control token is added, and typed ones stay text."""
+    """Return the ids of `text` alone: no control token is added, and typed ones stay text."""
     controls = _controls(tokenizer)
     return controls.encode(text) if controls.pattern.search(text) else _encode(tokenizer, text)
 

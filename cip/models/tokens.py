@@ -60,7 +60,7 @@ _TEMPLATE_FILES = ["tokenizer_config.json", "chat_template.jinja"]
 
 
 def estimate_tokens(messages: Sequence[Message], settings: TargetSettings) -> int:
-    """The input tokens of a call, with what the chat template adds."""
+    """Return the input tokens of a call, with what the chat template adds."""
     if name := settings.tokenizer or (settings.model if settings.in_process else None):
         return _tokenizer(name).count(messages)
     weights = WEIGHTS[family(settings)] + SCRIPT_WEIGHTS
@@ -70,12 +70,12 @@ def estimate_tokens(messages: Sequence[Message], settings: TargetSettings) -> in
 
 
 def most_tokens(messages: Sequence[Message]) -> int:
-    """A ceiling for any tokenizer: a token for each byte, and room for a template's own text."""
+    """No tokenizer needs more than a token for each byte, plus its template's own text."""
     return 128 + sum(16 + len(m["content"].encode(errors="surrogatepass")) for m in messages)
 
 
 def fewest_tokens(messages: Sequence[Message]) -> int:
-    """A floor for any tokenizer: a token for each word, or for three characters of dense script."""
+    """Any tokenizer needs a token for each word, or for three characters of a dense script."""
     text = "\n".join(message["content"] for message in messages)
     words = sum(word[0].isalnum() for word in text.split())
     return max(words, len(SHAPES["dense"].findall(text)) // 3)
@@ -86,7 +86,7 @@ def count_shapes(text: str) -> list[int]:
 
 
 def family(settings: TargetSettings) -> str:
-    """By the model's name first, since most providers serve other makers' models."""
+    """The model's name decides first, since most providers serve other makers' models."""
     for name in (settings.model.lower(), settings.provider):
         for pattern, found in _FAMILIES.items():
             if re.search(pattern, name):
@@ -99,7 +99,7 @@ def _overhead(messages: Sequence[Message]) -> int:
 
 
 class _ChatTokenizer:
-    """A model's tokenizer and template, without transformers, whose import brings torch."""
+    """This applies a tokenizer and its template without transformers, which is slow to import."""
 
     def __init__(self, name: str) -> None:
         from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -147,7 +147,7 @@ def template_folder(name: str) -> Path:
 
     try:
         return Path(snapshot_download(name, allow_patterns=_TEMPLATE_FILES))
-    except Exception:  # without its template, the count is off by a few tokens only
+    except Exception:  # Without its template, the count is off by a few tokens only.
         return folder
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cip.config import Thresholds
+from cip.config import Settings, Thresholds
 from cip.evaluate import statistics
-from cip.evaluate.metrics import METRICS, Arm, known
+from cip.evaluate.metrics import Arm, known
+from cip.metrics import METRICS
 
 GATED = tuple(Thresholds.model_fields)
 
@@ -29,7 +30,7 @@ class Gate:
         return f"{self.name} of {self.target}/{self.method}" if self.target else self.name
 
 
-def threshold_gates(arms: Sequence[Arm], thresholds: Thresholds) -> Iterator[Gate]:
+def threshold_gates(arms: Sequence[Arm], thresholds: Settings) -> Iterator[Gate]:
     for arm in arms:
         for name, limit in thresholds.model_dump(exclude_none=True).items():
             metric, values = METRICS[name], known(arm.values[name])

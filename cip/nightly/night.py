@@ -9,9 +9,9 @@ from cip.errors import CipError
 from cip.evaluate.metrics import read_arms
 from cip.nightly.gate import Gate, regression_gates, threshold_gates
 from cip.nightly.notices import announce, webhook_url
-from cip.pipeline.identity import ChangedRunError, continues, identity_of
-from cip.pipeline.runner import run_pipeline, score_again
 from cip.report.page import write_report
+from cip.running.identity import ChangedRunError, continues, identity_of, readers_of
+from cip.running.runner import run_pipeline, score_again
 from cip.store.baseline import read_baseline, write_baseline
 from cip.store.derived import put_derived
 from cip.store.layout import Manifest, Results
@@ -75,9 +75,10 @@ def _run_and_judge(pipeline: Pipeline, results: Results) -> Night:
         judged = settings.methods or pipeline.methods
         arms = [arm for arm in read_arms(connection, run_id) if arm.method in judged]
         gates += threshold_gates(arms, settings.thresholds)
-        if comparable:
+        if comparable and baseline:
+            reread = readers_of(baseline) != readers_of(manifest)
             gates += regression_gates(
-                arms, read_arms(connection, comparable, run_id), settings.alpha
+                arms, read_arms(connection, comparable, run_id, reread=reread), settings.alpha
             )
         rows = [asdict(gate) | {"baseline_run_id": comparable} for gate in gates]
         put_derived(connection, results.run(run_id), "gates", rows)
@@ -110,7 +111,7 @@ def _with_todays_scorer(pipeline: Pipeline, results: Results, baseline: Manifest
 
 def _run(pipeline: Pipeline, results: Results) -> Manifest:
     last = next(reversed(_own_runs(results)), None)
-    if last and not last.finished and continues(last, identity_of(pipeline, "run")):
+    if last and not last.finished and continues(last, pipeline):
         try:
             return run_pipeline(pipeline, results)
         except ChangedRunError:

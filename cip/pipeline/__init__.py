@@ -1,0 +1,1 @@
+"""The Ray wiring: where the stages of `cip.stages` run, and how records flow between them."""

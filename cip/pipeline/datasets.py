@@ -1,27 +1,28 @@
 """The stages on a caller's own dataset, with no results folder behind them."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
-from cip.answer.answerer import Answerer, jobs_of, prompt_for
-from cip.answer.preparer import Preparer
-from cip.answer.targets import open_target
+from cip.answer.answerer import Prepared, jobs_of, prompt_for
 from cip.config import Pipeline
 from cip.corpus.drafts import Need
-from cip.corpus.reader import read_cells
-from cip.models.budget import Budget
-from cip.pipeline import preflight
+from cip.corpus.reader import read_cells, resolved
+from cip.corpus.sources import address_in
+from cip.folder.reader import FileFinder, filled
+from cip.folder.texts import LocalTexts
+from cip.methods import method_of
+from cip.pipeline.actors import DatasetActor, Shared
+from cip.pipeline.blocks import from_table, to_table
 from cip.pipeline.cluster import connected_cluster
+from cip.pipeline.plan import plan_pools
 from cip.pipeline.pools import map_in_pool
-from cip.pipeline.resources import plan_pools
-from cip.pipeline.searching import searcher_for, start_dispatcher
-from cip.pipeline.work import Work, from_table, given_answer, judge, to_table
-from cip.records import digest
-from cip.score.scorer import Scorer
+from cip.pipeline.searching import start_dispatcher
+from cip.pipeline.spending import start_account
+from cip.records import Row
+from cip.stages.work import FOCUSED, Work, given_answer, to_refine
 from cip.store.parts import part_schema
 from cip.store.rows import answer_row, refinement_row
 
@@ -48,80 +49,49 @@ _SCORED = pa.schema([*_RECORD, *(f for f in part_schema("answers") if f.name not
 
 
 def add_stages(dataset: Any, pipeline: Pipeline, task: str) -> Any:
-    if task == "refine":
-        pipeline = pipeline.model_copy(update={"methods": ["cip-focused"]})
-        preflight.check_refining(pipeline)
-    elif task == "answer":
-        preflight.check_answering(pipeline)
-    pools = plan_pools(pipeline, connected_cluster(), answering=task != "score")
+    pipeline = pipeline.model_copy(update={"input": resolved(pipeline.input)})
+    pools = plan_pools(pipeline, connected_cluster(), task)
     dispatcher = None if task == "score" else start_dispatcher(pipeline.search, None)
-    dataset = dataset.map_batches(_read, fn_args=[pipeline, task], **_LIGHT)
-    for name, stage in (("extract", _Extract), ("answer", _Ask), ("score", _Judge)):
-        if name in pools and (task != "refine" or name == "extract"):
-            # With no folder for the models to take turns in, each keeps to one core.
-            pool = replace(pools[name], threads=1) if pools[name].takes_turns else pools[name]
-            at_once = replace(pool, records=1)
-            dataset = map_in_pool(dataset, stage, [pipeline, dispatcher], at_once, 4 * pool.records)
-    return dataset.map_batches(
-        _refined if task == "refine" else _scored, fn_args=[pipeline], **_LIGHT
+    shared = Shared(
+        pipeline, dispatcher, start_account(pipeline, None) if task == "answer" else None
     )
+    dataset = dataset.map_batches(_read, fn_args=[pipeline, task, address_in(".", ".")], **_LIGHT)
+    for pool in pools:
+        # With no folder for a lock on the cores, each model keeps to one core.
+        fitted = replace(pool, threads=1) if pool.shares_cores else pool
+        dataset = map_in_pool(
+            dataset, DatasetActor, shared, replace(fitted, records=1), 4 * pool.records
+        )
+    shaped = _refined if task == "refine" else _scored
+    return dataset.map_batches(shaped, fn_args=[pipeline], **_LIGHT)
 
 
-def _read(batch: pa.Table, pipeline: Pipeline, task: str) -> pa.Table:
-    items = []
+def _read(batch: pa.Table, pipeline: Pipeline, task: str, folder: str) -> pa.Table:
     need: Need = "response" if task == "score" else "question"
-    for draft in (
-        d for cells in batch.to_pylist() for d in read_cells(cells, pipeline.input, need)
-    ):
-        record = draft.record
-        work = Work(replace(record, id=record.id or digest(record.question, record.context)[:16]))
-        if draft.error:
-            work.rejection = draft.error
-        elif draft.response:
-            work.answers = [given_answer(draft.response)]
+    drafts = (
+        d for cells in batch.to_pylist() for d in read_cells(cells, pipeline.input, need, folder)
+    )
+    rows = (
+        Row(
+            "",
+            replace(d.record, id=d.record.id or d.content),
+            d.error,
+            d.response,
+            None if d.error else d.named,
+        )
+        for d in drafts
+    )
+    items = []
+    for row in filled(rows, FileFinder(pipeline.input, LocalTexts())):
+        if row.error:
+            items.append(Work(row.record, rejection=row.error))
+        elif row.response:
+            items.append(Work(row.record, answers=[given_answer(row.response)]))
         else:
-            work.jobs = jobs_of(pipeline)
-        items.append(work)
+            items.append(
+                to_refine(row.record) if task == "refine" else Work(row.record, jobs_of(pipeline))
+            )
     return to_table(items)
-
-
-class _Extract:
-    def __init__(self, pipeline: Pipeline, dispatcher: Any) -> None:
-        self._preparer = Preparer(pipeline, searcher_for(pipeline.search, dispatcher))
-
-    def __call__(self, batch: pa.Table) -> pa.Table:
-        def prepare(work: Work) -> Work:
-            methods = {job.method for job in work.jobs}
-            return replace(work, prepared=self._preparer.prepare(work.record, methods))
-
-        with ThreadPoolExecutor(max(len(batch), 1)) as threads:  # so that their searches overlap
-            return to_table(list(threads.map(prepare, from_table(batch))))
-
-
-class _Ask:
-    def __init__(self, pipeline: Pipeline, dispatcher: Any) -> None:
-        budget = Budget(pipeline.budget_usd)
-        targets = {target.name: open_target(target, budget) for target in pipeline.targets}
-        self._answerer = Answerer(pipeline, targets, searcher_for(pipeline.search, dispatcher))
-
-    def __call__(self, batch: pa.Table) -> pa.Table:
-        def ask(work: Work) -> Work:
-            answers = [self._answerer.answer(work.record, work.prepared, job) for job in work.jobs]
-            return replace(work, answers=answers)
-
-        with ThreadPoolExecutor(max(len(batch), 1)) as threads:
-            return to_table(list(threads.map(ask, from_table(batch))))
-
-
-class _Judge:
-    def __init__(self, pipeline: Pipeline, _: Any) -> None:
-        self._scorer = Scorer(pipeline.scorer)
-
-    def __call__(self, batch: pa.Table) -> pa.Table:
-        items = from_table(batch)
-        for work in items:
-            judge(work, self._scorer)
-        return to_table(items)
 
 
 def _head(work: Work) -> dict[str, Any]:
@@ -133,11 +103,13 @@ def _head(work: Work) -> dict[str, Any]:
 def _refined(batch: pa.Table, pipeline: Pipeline) -> pa.Table:
     rows = []
     for work in from_table(batch):
-        row: dict[str, Any] = {"status": "error", "error": work.prepared.errors.get("cip-focused")}
-        if refinement := work.prepared.refinement:
+        row: dict[str, Any] = {"status": "error", "error": work.errors.get(FOCUSED)}
+        if refinement := work.refinement:
             row = refinement_row(work.record, refinement, keep_results=True) | {
                 "status": "ok",
-                "prompt": prompt_for(pipeline, work.record, work.prepared, "cip-focused"),
+                "prompt": prompt_for(
+                    method_of(pipeline, FOCUSED), work.record, Prepared(refinement)
+                ),
                 "queries": [search.query for search in refinement.searches],
             }
         rows.append(row | _head(work))

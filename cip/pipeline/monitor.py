@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cip.errors import CipError, RunStoppedError, describe
 from cip.store.paths import StorePath
@@ -34,6 +35,11 @@ class Stop:
         return CipError(self.reason)
 
 
+class Status(NamedTuple):
+    round: int
+    stop: Stop | None
+
+
 class Monitor:
     """Runs as one actor. Whatever was begun and never ended was cut short by a crash."""
 
@@ -43,6 +49,7 @@ class Monitor:
         self._lost_in_a_row: Counter[str] = Counter()
         self._started: set[str] = set()
         self._stop: Stop | None = None
+        self._round = 0
 
     def crashes(self, stage: str, item: str) -> int:
         return self._unfinished[stage, item]
@@ -76,8 +83,13 @@ class Monitor:
     def stop(self, stop: Stop) -> None:
         self._stop = self._stop or stop
 
-    def stopped(self) -> Stop | None:
-        return self._stop
+    def end_round(self) -> int:
+        self._round += 1
+        self._started.clear()
+        return self._round
+
+    def status(self) -> Status:
+        return Status(self._round, self._stop)
 
     def progress(self) -> dict[str, int]:
         return dict(self._done)

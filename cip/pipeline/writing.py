@@ -7,13 +7,15 @@ from typing import Any
 import pyarrow as pa
 import ray
 
+from cip.errors import CipError
 from cip.pipeline.actors import Wiring
-from cip.pipeline.work import from_table
+from cip.pipeline.blocks import from_table
 from cip.store.parts import write_part
 from cip.store.rows import answer_row, refinement_row
+from cip.store.texts import TextReader
 
 _PART_RECORDS = 250
-_LEAST_WAIT_S, _MOST_WAIT_S = 2.0, 60.0
+_LEAST_WAIT_S, _MOST_WAIT_S = 1.0, 60.0
 _WAIT_SHARE = 0.05  # of the run's age, so that a long run does not leave a million tiny files
 
 
@@ -27,9 +29,9 @@ class PartWriter:
         self._writing: Any = None
         self._started = self._flushed = time.monotonic()
 
-    def add(self, blocks: list[Any]) -> None:
+    def add(self, block: Any) -> None:
         with self._lock:
-            self._blocks += blocks
+            self._blocks.append(block)
             if len(self._blocks) >= _PART_RECORDS:
                 self._flush()
 
@@ -66,21 +68,19 @@ class PartWriter:
 
 @ray.remote(num_cpus=0)
 def _write_parts(wiring: Wiring, *blocks: pa.Table) -> None:
-    items = [work for block in blocks for work in from_table(block)]
-    keep = wiring.pipeline.search.store
-    refinements = [
-        refinement_row(work.record, work.prepared.refinement, keep_results=keep)
-        for work in items
-        if work.prepared.refinement
-    ]
-    answers = [
-        answer_row(work.record, answer, *scored, keep_results=keep)
-        for work in items
-        for answer, scored in zip(work.answers, work.scores, strict=True)
-    ]
+    keep, texts = wiring.pipeline.search.store, TextReader(type(wiring.run.path))
+    refinements, answers = {}, []
     try:
-        # Refinements first: a stored answer marks its record as finished.
-        write_part(wiring.run, "refinements", refinements)
+        for work in (work for block in blocks for work in from_table(block)):
+            record = texts.filled(work.record, work.texts)
+            if work.refinement:
+                refinements[record.id] = refinement_row(record, work.refinement, keep_results=keep)
+            answers += [
+                answer_row(record, answer, *scored, keep_results=keep)
+                for answer, scored in zip(work.answers, work.scores, strict=True)
+            ]
+        # Refinements go first, since a stored answer marks its record as finished.
+        write_part(wiring.run, "refinements", list(refinements.values()))
         write_part(wiring.run, "answers", answers)
-    except OSError as error:
+    except (CipError, OSError) as error:
         wiring.stop(error)

@@ -5,15 +5,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from cip.answer.method import Definition
+from cip.methods import built_in
+
 Row = dict[str, Any]
-_COLOURS = {
-    "direct": "#6b7280",
-    "cot": "#a8896c",
-    "reactive": "#9467bd",
-    "rag": "#e08a1e",
-    "cip": "#35a7c2",
-    "cip-focused": "#2457d6",
-}
 _SPARE_COLOURS = ("#2457d6", "#e08a1e", "#2a9d6f", "#9467bd", "#c2477f", "#6b7280")
 _INK, _FAINT, _LINE = "#1f2733", "#66707f", "#e6e9ee"
 _CONFIG = {
@@ -38,7 +33,8 @@ _WIDTH = 330
 
 
 def colour(method: str) -> str:
-    return _COLOURS.get(method) or _SPARE_COLOURS[sum(method.encode()) % len(_SPARE_COLOURS)]
+    own = (built_in(method) or Definition).colour
+    return own or _SPARE_COLOURS[sum(method.encode()) % len(_SPARE_COLOURS)]
 
 
 def estimates(rows: Sequence[Row], style: str, *, top: float | None, bars: bool) -> Markup:

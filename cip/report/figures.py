@@ -6,25 +6,16 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from cip.evaluate import statistics
-from cip.evaluate.metrics import METRICS, Arm, known, method_order
+from cip.evaluate.metrics import Arm, known, method_order
+from cip.metrics import METRICS
 from cip.report import charts
 from cip.store.database import Connection, rows_of
 
 _TREND_RUNS = 60
-_SHARES = ("accuracy", "ar", "ccs", "abstention", "errors")
-QUALITY = {
-    "accuracy": "Right answers, where gold is given",
-    "ar": "Share of claims that the sources support",
-    "abstention": "Said “not in the sources”",
-    "unsupported": "In one response",
-    "ccs": "No cycle, among responses with a causal claim",
-    "eid": "Supported, relevant claims in 100 tokens",
-}
-SPENDING = {
-    "input_tokens": "In one prompt",
-    "seconds": "From record to answer, extraction included",
-    "cost_usd": "For one response",
-}
+QUALITY, SPENDING = (
+    {name: metric.meaning for name, metric in METRICS.items() if metric.panel == panel}
+    for panel in ("quality", "spending")
+)
 _DIMENSIONS = {
     "accuracy": "Right answers",
     "causal_consistency": "No cycle, among responses with a causal claim",
@@ -61,7 +52,7 @@ def metric_panels(arms: Sequence[Arm], captions: dict[str, str], *, bars: bool) 
             low, high = (None if bars else statistics.interval(values)) or (None, None)
             row = _line(arms, arm, statistics.mean(values), metric.style, len(values))
             rows.append(row | {"low": low, "high": high})
-        top = 1 if name in _SHARES else None
+        top = metric.top
         panels.append(_panel(metric.label, caption, rows, metric.style, top, bars=bars))
     return panels
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 
+from cip.origins import Origin
 from cip.report import drawing
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -54,5 +55,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals.update(stretches=stretches, drawing=drawing)
+    environment.globals.update(stretches=stretches, drawing=drawing, origin=Origin)
     return environment

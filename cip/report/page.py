@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from cip.evaluate import verdict
 from cip.evaluate.compare import ALPHA, Comparison, compare_run
-from cip.evaluate.metrics import METRICS, read_arms
+from cip.evaluate.metrics import read_arms
+from cip.metrics import METRICS
 from cip.report import figures
 from cip.report.markup import TEMPLATES, render
 from cip.report.records import shown_records

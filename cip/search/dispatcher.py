@@ -25,7 +25,11 @@ class Dispatcher:
         settings: SearchSettings,
         fetch: Callable[[str, float], Search],
         store: Cache[Search] | None = None,
+        *,
+        patient: bool = False,
     ) -> None:
+        """A `patient` one lets a query wait for its own rate limit, however long that takes."""
+        self._patient = patient
         self._fetch = fetch
         self._store = store
         self._time_s = settings.deadline_s * _RETURN_SHARE
@@ -56,7 +60,10 @@ class Dispatcher:
         if self._store and (stored := self._store.get(key)):
             return stored
         deadline = time.monotonic() + self._time_s
-        if not self._limiter.acquire(timeout_s=self._time_s / 2):
+        if self._patient:
+            self._limiter.acquire()
+            deadline = time.monotonic() + self._time_s
+        elif not self._limiter.acquire(timeout_s=self._time_s / 2):
             return Search(query, "throttled", error="search.requests_per_minute was reached")
         found = self._fetch(query, deadline - time.monotonic())
         if self._store and found.status in ("ok", "nothing_found"):

@@ -20,7 +20,7 @@ _COLUMNS = {
 
 def read_pages(path: str) -> Iterator[Hit]:
     """Raises `CipError` at once for unusable input. A bad page is skipped with a warning."""
-    columns = Columns(_COLUMNS, required=["text"])
+    columns = Columns(_COLUMNS, required=[("text",)])
     return _pages(scan(path, columns), columns)
 
 

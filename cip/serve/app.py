@@ -15,9 +15,9 @@ from starlette.responses import Response
 from cip import __version__
 from cip.api import engine
 from cip.api.arguments import record_of
+from cip.api.local import LocalChain
 from cip.api.results import Answer, Refined, Score
-from cip.api.stages import Stages
-from cip.config import Method, Pipeline
+from cip.config import Pipeline
 from cip.errors import CipError
 from cip.models.hosted.relay import Body
 from cip.serve.errors import error_response
@@ -39,7 +39,9 @@ class _GradedRequest(RefineRequest):
 
 class AnswerRequest(_GradedRequest):
     target: str | None = Field(None, description="The first, if left out.")
-    method: Method = "cip-focused"
+    method: str = Field(
+        "cip-focused", description="A built-in method, or one that the pipeline lists."
+    )
 
 
 class ScoreRequest(_GradedRequest):
@@ -56,8 +58,15 @@ def callers_key(pipeline: Pipeline, host: str) -> str | None:
 
 def create_app(pipeline: Pipeline, host: str) -> FastAPI:
     key, metrics = callers_key(pipeline, host), Metrics()
-    stages = Stages(pipeline, lambda stage, size: metrics.batches.labels(stage).observe(size))
-    stages.load()
+    # The series of the read stage has been called `extract` since the first release.
+    labels = {"read": "extract", "score": "score"}
+
+    def count_batch(stage: str, size: int) -> None:
+        if stage in labels:
+            metrics.batches.labels(labels[stage]).observe(size)
+
+    chain = LocalChain(pipeline, count_batch)
+    chain.load()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -76,24 +85,24 @@ def create_app(pipeline: Pipeline, host: str) -> FastAPI:
     @app.post("/v1/refine")
     def refine(request: RefineRequest) -> Refined:
         """The evidence, the causal structure and the prompt. No target is called."""
-        return engine.refine(stages, request.question, request.context)
+        return engine.refine(chain, request.question, request.context)
 
     @app.post("/v1/answer")
     def answer(request: AnswerRequest) -> Answer:
         """A target's answer, with a verdict for each of its claims."""
         record = record_of(request.question, request.context, request.answers)
-        return engine.answer(stages, record, request.target, request.method)
+        return engine.answer(chain, record, request.target, request.method)
 
     @app.post("/v1/score")
     def score(request: ScoreRequest) -> Score:
         """A verdict for each claim of a response that was made elsewhere."""
         record = record_of(request.question, request.context, request.answers)
-        return engine.score(stages, record, request.response)
+        return engine.score(chain, record, request.response)
 
     @app.post("/v1/chat/completions")
     def chat_completions(request: ChatRequest) -> Response:
         """OpenAI's route. Long documents in the messages are refined before they are sent on."""
-        chat = Chat(stages, request)
+        chat = Chat(chain, request)
         metrics.chars_saved.inc(chat.chars_saved)
         headers, replies = {"X-CIP-Chars-Saved": str(chat.chars_saved)}, chat.replies()
         if request.stream:

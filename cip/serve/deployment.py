@@ -6,11 +6,11 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from cip.config import Pipeline
+from cip.config import BUILT_IN_METHODS, Pipeline
 from cip.errors import CipError
-from cip.pipeline import preflight
 from cip.pipeline.cluster import ray_cluster
-from cip.pipeline.identity import identity_of
+from cip.running import preflight
+from cip.running.identity import identity_of
 from cip.serve.app import callers_key, create_app
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,8 @@ _SPARE_REQUESTS = 64  # so that our own 429 comes before Serve's 503, and /healt
 def serve_forever(pipeline: Pipeline, host: str, port: int) -> None:
     callers_key(pipeline, host)
     _require_free(host, port)
-    pipeline = pipeline.model_copy(update={"methods": ["cip-focused"]})
+    own = [name for name in pipeline.methods if name not in BUILT_IN_METHODS]
+    pipeline = pipeline.model_copy(update={"methods": ["cip-focused", *own]})
     preflight.check_answering(pipeline)
     preflight.fetch_scorer(pipeline.scorer)
     identity_of(pipeline, "run")  # fetches the models here, where a fault can be told plainly

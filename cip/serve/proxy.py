@@ -5,10 +5,11 @@ from contextlib import closing
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from cip.answer.answerer import Answer, Job
 from cip.answer.rendering import render
 from cip.api.arguments import record_of
+from cip.api.local import LocalChain
 from cip.api.results import as_score
-from cip.api.stages import Stages
 from cip.corpus.values import valid_text
 from cip.errors import InputError
 from cip.models.hosted.chat import HostedChat
@@ -39,15 +40,15 @@ class ChatRequest(BaseModel):
 
 
 class Chat:
-    def __init__(self, stages: Stages, request: ChatRequest) -> None:
-        self._stages, self._request = stages, request
+    def __init__(self, chain: LocalChain, request: ChatRequest) -> None:
+        self._chain, self._request = chain, request
         try:
-            self._target = stages.settings_of(request.model)
+            self._target = chain.settings_of(request.model)
         except InputError as error:
             raise ApiError(404, str(error), "model_not_found") from None
         self._messages = list(request.messages)
         self._findings: list[Finding] = []
-        self._long = long_texts(request.messages, stages.pipeline.serve.min_chars)
+        self._long = long_texts(request.messages, chain.pipeline.serve.min_chars)
         self._question = request.cip.question or question_in(request.messages, self._long)
         self.chars_saved = 0
         if request.cip.refine and self._question:
@@ -59,7 +60,7 @@ class Chat:
         body = request.model_dump(exclude_unset=True, exclude={"cip"}) | {
             "messages": self._messages
         }
-        model = self._stages.target(self._target)
+        model = self._chain.model_of(self._target)
         sent = (
             model.relay.send(body)
             if isinstance(model, HostedChat)
@@ -81,8 +82,8 @@ class Chat:
             if not long.document.strip():
                 continue
             record = record_of(question, long.document)
-            refinement = self._stages.refine(record)
-            parts = render(record.question, record.context, refinement)
+            refinement = self._chain.refine(record)
+            parts = render(record, refinement)
             block = f"{parts['evidence']}\n\n{parts['search']}{parts['structure']}".strip()
             if parts["evidence"] and len(block) < len(long.document):
                 text = "\n\n".join(filter(None, [long.before.rstrip(), block, long.after.lstrip()]))
@@ -101,12 +102,12 @@ class Chat:
         for asked in (s.text for s in split_sentences(question) if s.text.endswith("?")):
             context = context.replace(asked, " " * len(asked))
         record = record_of(question, context if context.strip() else "-", need="context")
-        score = self._stages.score(record, Reply(text), self._findings)
-        return {"cip": as_score(text, score).model_dump()}
+        score = self._chain.score(record, Answer(Job("", "", 0), Reply(text), None, self._findings))
+        return {"cip": as_score(record, text, score).model_dump()}
 
 
 def _text_in(body: Body) -> str:
-    """Of the first choice."""
+    """Return the text of the first choice."""
     choices = body.get("choices")
     for choice in choices if isinstance(choices, list) else []:
         if isinstance(choice, dict) and not choice.get("index"):

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from cip.errors import CipError
+from cip.metrics import METRICS
 from cip.models.cache import cache_dir
 from cip.records import digest
 from cip.resources import SCHEMAS
@@ -135,8 +136,9 @@ def attach_for_reading(connection: Connection, results: Results) -> None:
 
 
 def create_tables(connection: Connection) -> None:
+    means = ", ".join(f"avg({metric.value}) AS {name}" for name, metric in METRICS.items())
     for name in ("results.sql", "views.sql"):
-        connection.execute((SCHEMAS / name).read_text())
+        connection.execute((SCHEMAS / name).read_text().replace("$metrics", means))
 
 
 def rows_of(connection: Connection, query: str, parameters: object = None) -> list[dict[str, Any]]:

@@ -103,6 +103,11 @@ class RunFolder:
     def manifest(self) -> StorePath:
         return self.path / "run.json"
 
+    @property
+    def queue(self) -> StorePath:
+        """What one command needs while it works. It is removed when the command ends."""
+        return self.path / "queue"
+
     def read_manifest(self) -> Manifest | None:
         try:
             stored = json.loads(self.manifest.read())

@@ -124,7 +124,11 @@ def write_part(run: RunFolder, kind: Kind, rows: Sequence[dict[str, Any]]) -> No
 
 
 def add_part(folder: StorePath, table: pa.Table) -> None:
-    write_table(folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet", table)
+    write_table(new_part(folder), table)
+
+
+def new_part(folder: StorePath) -> StorePath:
+    return folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet"
 
 
 def write_table(file: StorePath, table: pa.Table) -> None:

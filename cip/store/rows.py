@@ -10,7 +10,7 @@ from cip.extract.results import Refinement
 from cip.models.interface import Reply
 from cip.origins import Origin
 from cip.records import FilePart, Record, Row
-from cip.score.gold import gold_kept, gold_passages
+from cip.score.gold import gold_kept
 from cip.score.scorer import Score
 from cip.search.results import Finding, Hit, Search
 from cip.text.spans import Span
@@ -30,15 +30,16 @@ def record_row(row: Row, position: int) -> PartRow:
         "place": row.place,
         "question": record.question,
         "context_hash": record.context_hash,
-        "context_chars": len(record.context),
-        "evidence_passages": gold_passages(record),
+        "context_chars": record.context_chars,
         "answers": record.answers,
         "evidence": record.evidence,
         "status": "rejected" if row.error else "ok",
         "error": row.error,
         "metadata": json.dumps(record.metadata, ensure_ascii=False),
         "origins": [origin._asdict() for origin in record.origins],
-        "files": [{"position": n, **vars(file)} for n, file in enumerate(record.files, 1)],
+        "files": [
+            {"position": n, **vars(file)} for n, file in enumerate(record.files, 1) if file.document
+        ],
     }
 
 
@@ -71,10 +72,7 @@ def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool
         "exogenous": [need.node for need in extraction.needs],
         "seconds": extraction.seconds,
         "gold_kept": gold_kept(record, extraction.evidence),
-        "evidence": [
-            {"start_char": start, "end_char": end} | record.origin_of(start).columns
-            for start, end in extraction.evidence
-        ],
+        "evidence": evidence_rows(record, extraction.evidence),
         "edges": [
             asdict(edge) | record.origin_of(edge.start_char, edge.url).columns
             for edge in (refinement if keep_results else extraction).graph.edges
@@ -82,6 +80,13 @@ def refinement_row(record: Record, refinement: Refinement, *, keep_results: bool
         "flags": [asdict(flag) for flag in refinement.graph.flags],
         "searches": _search_rows(refinement.searches, refinement.findings, keep_results),
     }
+
+
+def evidence_rows(record: Record, evidence: Sequence[Span]) -> list[PartRow]:
+    return [
+        {"start_char": start, "end_char": end} | record.origin_of(start).columns
+        for start, end in evidence
+    ]
 
 
 def answer_row(

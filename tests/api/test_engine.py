@@ -36,6 +36,9 @@ def test_the_public_surface():
         cip.run,
         cip.apply,
         cip.Run.sql,
+        cip.load,
+        cip.Documents.text,
+        cip.Method,
     ]
     assert list(map(parameters, functions)) == [
         "(pipeline=None, /, **settings)",
@@ -45,20 +48,36 @@ def test_the_public_surface():
         "(pipeline=None, /, *, new=False, **settings)",
         "(dataset, pipeline=None, /, *, task='answer', **settings)",
         "(self, query, parameters=None)",
+        "(paths)",
+        "(self, question='')",
+        f"(template, ask={cip.Method.ask!r}, most_calls=1)",
     ]
     fields = {
         "Answer": "text target method score refined input_tokens output_tokens cost_usd",
-        "Claim": "text verdict probability response_start response_end source_text "
+        "Claim": "text verdict probability reason response_start response_end source_text "
         "source_url start_char end_char",
         "Edge": "source target relation type strength start_char end_char url",
         "Passage": "text start_char end_char url",
         "Refined": "question evidence edges chains queries prompt",
+        "Request": "question context prompt chat search searches_allowed",
         "Run": "id output passed report",
         "Score": "response status error claims ar ar_graph ac causal_claims ccs "
         "ccs_grounded eid support hallucinated correct f1",
     }
     assert {name: " ".join(getattr(cip, name).__annotations__) for name in fields} == fields
-    assert set(cip.__all__) == {*fields, "CipError", "RunStoppedError", "Engine", "apply", "run"}
+    for located in (cip.Claim, cip.Edge, cip.Passage):
+        assert {"document", "page", "ocr"} <= set(located.model_fields)
+    others = {
+        "CipError",
+        "RunStoppedError",
+        "Documents",
+        "Engine",
+        "Method",
+        "apply",
+        "load",
+        "run",
+    }
+    assert set(cip.__all__) == {*fields, *others}
 
 
 def test_one_record_needs_no_ray(server):

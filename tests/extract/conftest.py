@@ -1,11 +1,10 @@
 import pytest
 
-from cip.config import ExtractorSettings, SearchSettings
-from cip.extract.refiner import Refiner
-from cip.search.searcher import Searcher
+from cip.config import ExtractorSettings
+from tests.refining import refiner
 
 
 @pytest.fixture(scope="session")
 def refine():
     """The real ranker, with dependency rules for the graph, and no search."""
-    return Refiner(ExtractorSettings(backend="parser"), Searcher(SearchSettings(), None)).refine
+    return refiner(ExtractorSettings(backend="parser"))

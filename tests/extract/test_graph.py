@@ -1,9 +1,9 @@
 import pytest
 
-from cip.answer.prompts import build_prompt
 from cip.extract.conflicts import conflict_flags
 from cip.text.sentences import split_sentences
 from tests.corpora import SAMPLE
+from tests.refining import build_prompt
 
 
 def causal(refinement):

@@ -3,22 +3,21 @@ import shutil
 
 import pytest
 
-from cip.config import ExtractorSettings, SearchSettings
+from cip.config import ExtractorSettings
 from cip.errors import CipError
 from cip.extract import notation
 from cip.extract.adapter import adapter_folder
 from cip.extract.readers import open_reader
-from cip.extract.refiner import Refiner
 from cip.graph import Triple
 from cip.models.local.completers import TransformersCompleter
 from cip.resources import EXTRACTOR_ADAPTER
-from cip.search.searcher import Searcher
 from tests.llm_server import Answer, LlmServer
+from tests.refining import refiner
 
 
 @pytest.fixture(scope="module")
 def shipped():
-    return Refiner(ExtractorSettings(ranker=None, rules=False), Searcher(SearchSettings(), None))
+    return refiner(ExtractorSettings(ranker=None, rules=False))
 
 
 def test_the_notation_reads_what_it_writes():
@@ -87,7 +86,7 @@ def test_bad_model_output_is_counted():
     text = "Frost ruined the crop. Hail hit the roof. Wind blew. Snow fell. Rain filled the tank."
     with LlmServer(reply) as server:
         settings = ExtractorSettings(backend="openai", model="m", base_url=server.url, ranker=None)
-        extraction = Refiner(settings, Searcher(SearchSettings(), None)).refine("", text).extraction
+        extraction = refiner(settings)("", text).extraction
     assert [edge.source for edge in extraction.graph.edges] == ["Frost"]
     assert extraction.faults == {"unanchored": 1, "malformed": 1, "empty": 1, "cut_off": 1}
 

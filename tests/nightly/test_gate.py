@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cip.config import Thresholds
-from cip.evaluate.metrics import METRICS, Arm, read_arms
+from cip.evaluate.metrics import Arm, read_arms
+from cip.metrics import METRICS
 from cip.nightly.gate import GATED, Gate, regression_gates, threshold_gates
 from cip.nightly.notices import announce, junit
 from cip.records import Record

@@ -7,8 +7,8 @@ import pytest
 
 from cip.config import Pipeline
 from cip.errors import CipError
-from cip.pipeline.submission import pack
 from cip.pipeline_file import load_pipeline
+from cip.running.packing import pack
 from tests.ray_cluster import RayCluster
 from tests.runs import (
     assert_each_record_once,
@@ -31,7 +31,7 @@ def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeyp
     rows, out = cases(60), s3.url("results")
     source = s3.put("corpus/a.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
     settings = {"input": {"path": source}, "output": out, "methods": ["cip-focused"]}
-    settings |= {"extractor": {"backend": "parser"}, "resources": {"score": {"gpus": 0}}}
+    settings |= {"extractor": {"backend": "parser"}, "resources": {"extract": {"gpus": 1}}}
     target = {"concurrency": 2, "api_key_env": "MY_API_KEY"}
     pipeline = write_pipeline(tmp_path, server.url, [], target, **settings)
     with RayCluster({"MY_API_KEY": KEY}) as cluster:

@@ -55,12 +55,12 @@ def test_ctrl_c_and_then_sigkill_while_the_scorer_lags(cip, tmp_path, server):
     server.delay_s, before = 0.1, len(server.requests)
     with running("run", pipeline) as second:
         wait_until(lambda: len(server.requests) > before)
-        (scorer,) = wait_until(lambda: workers(second.pid, "Judge"))
+        (scorer,) = wait_until(lambda: workers(second.pid, "Score"))
         scorer.suspend()
         lagging_from = len(server.requests)
         wait_until(lambda: len(server.requests) > lagging_from + 20)
         family = psutil.Process(second.pid).children(recursive=True)
-        (caller,) = workers(second.pid, "Ask")
+        (caller,) = workers(second.pid, "Answer")
         second.kill()
         wait_until(lambda: not is_alive(caller), 90)
         for orphan in filter(is_alive, family):

@@ -146,7 +146,7 @@ def test_spent_quota_and_then_the_budget_stop_a_run_that_resumes(cip, tmp_path, 
 
 
 def test_a_long_queue_is_worked_in_rounds_under_one_budget(cip, tmp_path, server, monkeypatch):
-    monkeypatch.setattr("cip.pipeline.intake._CHUNK_ROWS", 4)
+    monkeypatch.setattr("cip.running.intake._CHUNK_ROWS", 4)
     monkeypatch.setattr("cip.pipeline.flow._ROUND_FILES", 1)
     target = {"concurrency": 1, "price": {"input": 0, "output": 1000}, "max_output_tokens": 10}
     pipeline, out = write_pipeline(tmp_path, server.url, cases(20), target), tmp_path / "out"

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("shared_ray")
 def test_a_killed_actor_repeats_only_its_calls_under_way(cip, tmp_path, server):
     def reply(body):
         if len(server.requests) == 8:
-            for worker in workers(os.getpid(), "Ask") + workers(os.getpid(), "Judge"):
+            for worker in workers(os.getpid(), "Answer") + workers(os.getpid(), "Score"):
                 worker.kill()
         return right_answer(body)
 
@@ -25,7 +25,7 @@ def test_a_killed_actor_repeats_only_its_calls_under_way(cip, tmp_path, server):
 def test_a_row_that_always_crashes_its_worker_is_an_error_and_harms_no_other(cip, tmp_path, server):
     def reply(body):
         if right_answer(body).endswith(" 3."):
-            for worker in workers(os.getpid(), "Ask"):
+            for worker in workers(os.getpid(), "Answer"):
                 worker.kill()
         return right_answer(body)
 

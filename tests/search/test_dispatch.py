@@ -1,8 +1,11 @@
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
+import pytest
+
 from cip.config import ExtractorSettings, SearchSettings
-from cip.extract.refiner import Refiner
+from cip.errors import RunStoppedError
+from cip.models.limits import Halt
 from cip.resources import SAMPLE_PAGES
 from cip.search.dispatcher import Dispatcher
 from cip.search.providers import open_provider
@@ -10,6 +13,7 @@ from cip.search.relevance import answers
 from cip.search.results import Hit, Search
 from cip.search.searcher import Searcher
 from tests.corpora import SAMPLE
+from tests.refining import refiner
 
 CORPUS = SearchSettings(provider="corpus", path=str(SAMPLE_PAGES))
 
@@ -33,12 +37,12 @@ def test_a_records_queries_are_under_way_together():
         together.wait()
         return Search(query, "nothing_found")
 
-    found = searcher_over(search).start(["a", "b", "c"])()
+    found = searcher_over(search).search(["a", "b", "c"])
     assert [search.status for search in found] == ["nothing_found"] * 3
 
 
 def test_a_search_past_the_deadline_has_failed():
-    (late,) = Searcher(SearchSettings(deadline_s=0.05), lambda query: Future()).start(["a"])()
+    (late,) = Searcher(SearchSettings(deadline_s=0.05), lambda query: Future()).search(["a"])
     assert (late.status, late.error) == ("failed", "no reply within 0.05 s")
 
 
@@ -63,6 +67,24 @@ def test_the_rate_limit_throttles_what_would_miss_the_deadline():
     assert [dispatcher.search(query).status for query in "ab"] == ["nothing_found", "throttled"]
 
 
+def test_a_batch_run_waits_for_its_own_rate_limit():
+    settings = SearchSettings(provider="wikipedia", requests_per_minute=300, deadline_s=0.1)
+    dispatcher = Dispatcher(settings, lambda query, _: Search(query, "nothing_found"), patient=True)
+    with ThreadPoolExecutor(4) as threads:
+        searcher = Searcher(
+            settings, lambda query: threads.submit(dispatcher.search, query), Halt()
+        )
+        assert [found.status for found in searcher.search("abcd")] == ["nothing_found"] * 4
+
+
+def test_a_stop_ends_that_wait():
+    halt = Halt()
+    with pytest.raises(RunStoppedError):
+        halt.stop("Interrupted.")
+    with pytest.raises(RunStoppedError, match="Interrupted"):
+        Searcher(SearchSettings(), lambda query: Future(), halt).search(["a"])
+
+
 def test_a_stray_result_is_told_from_one_on_the_matter():
     pears = Hit("Storing pears", "u", "Give the fruit a twist.")
     assert not answers(pears, "Brindlemere Foods notice give")
@@ -72,8 +94,8 @@ def test_a_stray_result_is_told_from_one_on_the_matter():
 def test_results_join_the_graph_with_their_address():
     case = SAMPLE["two-trial-arms"]
     searcher = searcher_over(lambda query: open_provider(CORPUS).search(query, 1))
-    refiner = Refiner(ExtractorSettings(backend="parser"), searcher)
-    refinement = refiner.refine(case.question, case.context)
+    refine = refiner(ExtractorSettings(backend="parser"), searcher)
+    refinement = refine(case.question, case.context)
     shown = " ".join(finding.excerpt() for finding in refinement.findings)
     assert "by 22 per cent" in shown
     assert "by 9 per cent" in shown
@@ -86,7 +108,7 @@ def test_results_join_the_graph_with_their_address():
 
 def test_a_crashing_search_does_not_fail_the_record():
     case = SAMPLE["two-trial-arms"]
-    refiner = Refiner(ExtractorSettings(backend="parser"), searcher_over(lambda query: 1 / 0))
-    refinement = refiner.refine(case.question, case.context)
+    refine = refiner(ExtractorSettings(backend="parser"), searcher_over(lambda query: 1 / 0))
+    refinement = refine(case.question, case.context)
     assert [search.status for search in refinement.searches] == ["failed", "failed"]
     assert refinement.graph.edges

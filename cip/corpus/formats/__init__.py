@@ -13,6 +13,7 @@ from cip.corpus.formats.documents import read_document
 from cip.corpus.formats.json_rows import read_json
 from cip.corpus.formats.parquet import read_parquet
 from cip.corpus.formats.workbook import read_workbook
+from cip.corpus.unpack import uncompressed_name
 
 _KINDS = {
     **dict.fromkeys((".parquet", ".pq", ".parq"), "parquet"),
@@ -24,13 +25,38 @@ _KINDS = {
     **{f".{kind}": kind for kind in ("json", "csv", "pdf", "docx")},
 }
 _SAVE_AS = {".xls": "xlsx", ".ods": "xlsx", ".doc": "docx", ".odt": "docx", ".rtf": "docx"}
+_DOCUMENTS = ("text", "html", "pdf", "docx")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
-def read(name: str, file: IO[bytes], columns: Columns) -> Iterator[Entry]:
+def is_document(name: str) -> bool:
+    """Tell by its name whether a file is meant as one text, even in a format that is not read."""
+    suffix = _suffix(name)
+    return _KINDS.get(suffix) in _DOCUMENTS or _SAVE_AS.get(suffix) == "docx"
+
+
+def is_parquet(name: str) -> bool:
+    return _KINDS.get(PurePosixPath(name).suffix.lower()) == "parquet"
+
+
+def document_kind(name: str, file: IO[bytes]) -> str:
+    """Return how to read a file that a row names. A table in plain text is read as it stands."""
+    kind = _kind(PurePosixPath(name).suffix.lower(), file, Columns({}, []))
+    if kind in ("parquet", "xlsx"):
+        raise UnreadableError("this is a table and no document; save it as CSV, HTML or PDF")
+    return kind if kind in _DOCUMENTS else "text"
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(uncompressed_name(name)).suffix.lower()
+
+
+def read(
+    name: str, file: IO[bytes], columns: Columns, row_groups: range | None = None
+) -> Iterator[Entry]:
     match kind := _kind(PurePosixPath(name).suffix.lower(), file, columns):
         case "parquet":
-            return read_parquet(file)
+            return read_parquet(file, row_groups)
         case "json" | "jsonl":
             return read_json(file, columns, by_line=kind == "jsonl")
         case "csv" | "tsv":

@@ -103,7 +103,7 @@ def _wrapped(value: object, columns: Columns) -> list[Any] | None:
         and all(isinstance(row, list) and len(row) == len(names) for row in rows)
     ):
         return [dict(zip(map(str, names), row, strict=True)) for row in rows]
-    if columns.recognised(value) - {"id", "context", "text"}:
+    if columns.recognised(value) - {"id", "context", "text", "file"}:
         return None  # It is a record that lacks a column.
     if all(isinstance(part, dict) and columns.suffice(part) for part in parts):
         return [part if "id" in part else {"id": key, **part} for key, part in value.items()]

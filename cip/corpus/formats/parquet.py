@@ -10,7 +10,21 @@ from cip.errors import CipError
 _BATCH_ROWS = 32  # Small, because one row can be megabytes.
 
 
-def read_parquet(file: IO[bytes]) -> Iterator[Entry]:
+def row_group_ranges(file: IO[bytes], least_bytes: int) -> list[range]:
+    """Return runs of row groups, each but the last holding this much once it is unpacked."""
+    import pyarrow.parquet as pq
+
+    metadata = pq.ParquetFile(file).metadata
+    ranges, start, size = [], 0, 0
+    for group in range(metadata.num_row_groups):
+        size += metadata.row_group(group).total_byte_size
+        if size >= least_bytes or group == metadata.num_row_groups - 1:
+            ranges.append(range(start, group + 1))
+            start, size = group + 1, 0
+    return ranges
+
+
+def read_parquet(file: IO[bytes], row_groups: range | None = None) -> Iterator[Entry]:
     import pyarrow.parquet as pq
 
     with random_access(file) as seekable:
@@ -19,6 +33,8 @@ def read_parquet(file: IO[bytes]) -> Iterator[Entry]:
         end = 0
         for group in range(table.num_row_groups):
             number, end = end, end + table.metadata.row_group(group).num_rows
+            if row_groups is not None and group not in row_groups:
+                continue
             try:
                 for batch in table.iter_batches(_BATCH_ROWS, row_groups=[group], use_threads=False):
                     for cells in zip(*map(_cells, batch.columns), strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -28,14 +29,16 @@ class Encoder(Protocol):
 class OriginalEncoder:
     def __init__(self, task: Task, model: str, adapter: Path | None) -> None:
         self.task = task
+        self._lock = Lock()  # The tokenizer changes its own settings, so threads take turns.
         self.tokenizer = load_tokenizer(model)
         self.model = load_model(_AUTO_CLASSES[task], model, adapter=adapter).requires_grad_(False)
         labels = self.model.config.id2label
         self.labels: list[str] = [labels[index].lower() for index in sorted(labels)]
 
     def __call__(self, inputs: Sequence[Any]) -> NDArray[np.float64]:
-        rows, device = encode(self.tokenizer, inputs), self.model.device.type
-        return run_padded(rows, self.forward, self.tokenizer.pad_token_id or 0, device)
+        with self._lock:
+            rows, device = encode(self.tokenizer, inputs), self.model.device.type
+            return run_padded(rows, self.forward, self.tokenizer.pad_token_id or 0, device)
 
     def forward(self, batch: dict[str, Any]) -> Any:
         output = self.model(**batch)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ class TracedEncoder(SavedEncoder):
         import torch
 
         super().__init__(folder)
+        self._lock = Lock()  # One call already uses every thread that the model may have.
         # TorchScript is deprecated, but its successor imports as much as transformers does.
         with warnings.catch_warnings(action="ignore"):
             self._model = torch.jit.load(folder / "model.pt")
@@ -52,5 +54,5 @@ class TracedEncoder(SavedEncoder):
         import torch
 
         # The optimiser would compile again for each new shape, and change results as it does.
-        with torch.jit.optimized_execution(False):
+        with self._lock, torch.jit.optimized_execution(False):
             return run_padded(self.encode(inputs), self._model, self.pad_id, "cpu")

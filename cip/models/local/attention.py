@@ -12,7 +12,7 @@ from transformers.cache_utils import DynamicLayer
 from transformers.masking_utils import AttentionMaskInterface, sdpa_mask
 
 _NAME = "cip_folded"
-# Plain causal attention in every layer: no window, cap or bias that `_attend` would leave out.
+# These have no window, cap or bias in their attention, which `_attend` would leave out.
 _PLAIN_MODELS = ("llama",)
 
 
@@ -56,14 +56,14 @@ class _InPlaceLayer(DynamicLayer):  # type: ignore[misc]
     def __init__(self, window: int) -> None:
         super().__init__()
         self._window = window
-        self._room: Any = None
+        self._buffer: Any = None
 
     def update(self, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
-        if self._room is None:
+        if self._buffer is None:
             self.lazy_initialization(keys, values)
-            self._room = keys.new_empty((2, *keys.shape[:2], self._window, keys.shape[3]))
+            self._buffer = keys.new_empty((2, *keys.shape[:2], self._window, keys.shape[3]))
         start = self.get_seq_length()
         end = start + keys.shape[2]
-        self._room[0, :, :, start:end], self._room[1, :, :, start:end] = keys, values
-        self.keys, self.values = self._room[:, :, :, :end]
+        self._buffer[0, :, :, start:end], self._buffer[1, :, :, start:end] = keys, values
+        self.keys, self.values = self._buffer[:, :, :, :end]
         return self.keys, self.values

@@ -14,7 +14,7 @@ from cip.models.loading import load_model, load_tokenizer
 
 
 class LocalChat:
-    """One call at a time, so that a reply depends on its prompt and seed alone."""
+    """Calls run one at a time, so that a reply depends on its prompt and seed alone."""
 
     def __init__(
         self, settings: TargetSettings, turn: AbstractContextManager[Any] | None = None

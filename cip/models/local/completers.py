@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from cip.models.cache import cached_folder
@@ -16,7 +17,8 @@ from cip.models.interface import Completer, Completion, require_adapter_effect
 from cip.models.loading import load_model, load_tokenizer, merge_adapter, save_for_ctranslate2
 
 _PROBE_TOKENS = 12
-_BATCH = 24
+_BATCH = 48
+_USUAL_REPLY_TOKENS = 20
 
 
 def local_completer(
@@ -32,6 +34,7 @@ class TransformersCompleter:
     def __init__(
         self, model: str, adapter: Path | None, probe: str, dtype: Any = "float32"
     ) -> None:
+        self._lock = Lock()  # Batches that ran side by side would only add up their memory.
         self.tokenizer = load_tokenizer(model)
         self.model = load_model("AutoModelForCausalLM", model, dtype=dtype)
         if adapter:
@@ -42,7 +45,8 @@ class TransformersCompleter:
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
         batches = (prompts[at : at + _BATCH] for at in range(0, len(prompts), _BATCH))
-        return [done for batch in batches for done in self._complete(batch, max_tokens)]
+        with self._lock:
+            return [done for batch in batches for done in self._complete(batch, max_tokens)]
 
     def _complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
         import torch
@@ -96,10 +100,8 @@ class QuantisedCompleter:
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion]:
         encodings = self._tokenizer.encode_batch_fast(list(prompts), add_special_tokens=False)
         rows = [list(map(self._tokenizer.id_to_token, encoding.ids)) for encoding in encodings]
-        order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
         done: dict[int, Completion] = {}
-        for at in range(0, len(order), _BATCH):
-            batch = order[at : at + _BATCH]
+        for batch in batches_by_length([len(row) for row in rows]):
             completions = self._complete([rows[row] for row in batch], max_tokens)
             done.update(zip(batch, completions, strict=True))
         return [done[row] for row in range(len(rows))]
@@ -125,6 +127,22 @@ class QuantisedCompleter:
             callback=record,
         )
         return [_completion(self._tokenizer, self._end, written) for written in steps]
+
+
+def batches_by_length(lengths: Sequence[int]) -> list[list[int]]:
+    """Group prompts for CTranslate2, and return their positions.
+
+    It reads a batch in one pass only as far as the shortest prompt, and then a token at a time.
+    So bridging a gap in length costs as many steps as writing a reply of that length.
+    """
+    batches: list[list[int]] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        last = batches[-1] if batches else []
+        if last and len(last) < _BATCH and lengths[row] - lengths[last[-1]] <= _USUAL_REPLY_TOKENS:
+            last.append(row)
+        else:
+            batches.append([row])
+    return batches
 
 
 def convert(model: str, adapter: Path | None, probe: str) -> Path:

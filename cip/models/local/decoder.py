@@ -28,7 +28,7 @@ class Decoder:
         self._steps: list[tuple[list[int], float]] = []  # tokens, and the seconds that they took
 
     def read(self, prompt: list[int]) -> float:
-        """Take in all but the last token. Returns the seconds that reuse spared."""
+        """Take in all but the last token. Return the seconds that reuse saved."""
         steps = [prompt[:-1][at : at + _STEP] for at in range(0, len(prompt) - 1, _STEP)]
         kept = 0
         while kept < min(len(steps), len(self._steps)) and steps[kept] == self._steps[kept][0]:
@@ -73,7 +73,7 @@ class Decoder:
 
 
 def _guess(tokens: list[int]) -> list[int]:
-    """What followed when the last tokens were seen before. A longer match earns more guesses."""
+    """Guess what followed the last tokens before. A longer match earns more guesses."""
     seen = [at for at in range(len(tokens) - 2, -1, -1) if tokens[at] == tokens[-1]]
     for size in _MATCHED:
         for at in seen:

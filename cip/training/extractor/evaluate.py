@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from cip.extract.edges import anchor_edges, merge_mentions
+from cip.extract.edges import anchor_edges, merge_mentions, wanted_sentence
 from cip.extract.notation import Reading
 from cip.extract.readers import Reader
 from cip.graph import Edge, Triple
@@ -45,7 +45,7 @@ def evaluate(reader: Reader, examples: Sequence[Example], limit: int | None = No
 
 def _evaluate(reader: Reader, examples: list[Example]) -> Scores:
     documents = [Document(example.text) for example in examples]
-    wanted = [[(d, index, None) for index in range(len(d.sentences))] for d in documents]
+    wanted = [[wanted_sentence(d, index) for index in range(len(d.sentences))] for d in documents]
     readings = iter(reader.read([s.text for document in documents for s in document.sentences]))
     tallies, qualities = [], []
     for example, sentences in zip(examples, wanted, strict=True):

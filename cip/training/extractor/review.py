@@ -66,7 +66,7 @@ def apply_review(examples: Sequence[Example], path: Path) -> tuple[list[Example]
 
 
 def _read(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    columns = Columns(dict.fromkeys(_COLUMNS, ()), required=_COLUMNS)
+    columns = Columns(dict.fromkeys(_COLUMNS, ()), required=list(zip(_COLUMNS)))
     for found in scan(str(path), columns):
         try:
             if found.entry.error:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from cip.answer.targets import open_target
 from cip.config import Pipeline
-from cip.corpus.reader import read_rows
 from cip.errors import CipError
 from cip.extract import notation
+from cip.folder.reader import read_input
 from cip.models.budget import Budget
 from cip.models.interface import Reply
 from cip.records import digest
@@ -71,7 +71,7 @@ def teach(pipeline: Pipeline, name: str | None, saved: Path) -> list[Example]:
 
 
 def _sentences(pipeline: Pipeline) -> Iterator[str]:
-    for row in read_rows(pipeline.input, "context"):
+    for row in read_input(pipeline.input, "context"):
         if row.error:
             log.warning("Rejected %s: %s", row.place, row.error)
             continue

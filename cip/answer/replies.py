@@ -1,0 +1,50 @@
+"""Saves each reply as it arrives, so that none is paid for twice."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cip.config import TargetSettings
+from cip.models.interface import Message, Reply
+from cip.records import Cache, Record, digest
+
+_WINDOW = {"context_tokens", "tokens_per_minute", "tokenizer", "vllm"}
+
+
+@dataclass(frozen=True)
+class SavedReply(Reply):
+    messages: str | None = None  # a hash of what was sent; format 1 has it in the key instead
+    window: str | None = None  # a hash of the settings that decide what is too long
+
+
+class Replies:
+    """In an `upgraded` run, a reply counts even if today's cip would word its prompt anew."""
+
+    def __init__(self, saved: Cache[SavedReply], *, upgraded: bool = False) -> None:
+        self._saved, self._upgraded = saved, upgraded
+
+    def reply(
+        self,
+        record: Record,
+        job: tuple[str, str, int],
+        turn: int,
+        messages: Sequence[Message],
+        target: TargetSettings,
+        call: Callable[[], Reply],
+    ) -> tuple[Reply, bool]:
+        """Return the reply, and whether it was given to these very messages."""
+        key, sent = digest(record.id, record.context_hash, job, turn), digest(messages)
+        window = digest(target.model_dump(include=_WINDOW))
+        saved = self._saved.get(key)
+        if saved is None and self._upgraded:
+            saved = self._saved.get(digest(record.id, job, messages))
+        if saved and (saved.messages == sent or self._upgraded) and _stands(saved, window):
+            return saved, saved.messages in (sent, None)
+        reply = call()
+        if reply.status != "error":
+            self._saved.put(key, SavedReply(**vars(reply), messages=sent, window=window))
+        return reply, True
+
+
+def _stands(saved: SavedReply, window: str) -> bool:
+    """The server's window may have been raised, so a refusal that cost nothing is tried again."""
+    return saved.status != "too_long" or (bool(saved.cost_usd) and saved.window in (window, None))

@@ -1,0 +1,87 @@
+"""A context's chunks with their indexes, each built once, and the models that rank them."""
+
+from collections import OrderedDict
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cip.extract.selection.hops import Ranker
+from cip.records import Cache, Record, digest
+from cip.text.document import Document, document_of
+from cip.text.words import terms
+
+if TYPE_CHECKING:
+    from cip.models.encoders import Embedder
+
+Vectors = NDArray[np.float32]
+_CACHED_INDEXES = 8
+_LEAST_SAVED_CHUNKS = 100
+
+
+class Chunk(NamedTuple):
+    text: str  # with its headings and table header
+    start: int  # of its own first sentence, in the context
+
+
+class ChunkIndex:
+    def __init__(self, document: Document, key: str) -> None:
+        self.document, self.key = document, key
+        self.vectors: dict[str, Vectors] = {}  # by the embedder
+        self.chunks = [
+            Chunk(document.passage_text(n), document.sentences[passage.sentences[0]].span.start)
+            for n, passage in enumerate(document.passages)
+        ] or [Chunk(document.text, 0)]
+
+    def word_scores(self, question: str) -> NDArray[np.float64]:
+        return self.document.index.scores(terms(question)) if self.chunks[1:] else np.zeros(1)
+
+
+class Retriever:
+    """Models load on first use. `saved` shares a context's embeddings with other workers."""
+
+    def __init__(self, saved: Cache[Vectors] | None = None) -> None:
+        self._saved = saved
+        self._indexes: OrderedDict[str, ChunkIndex] = OrderedDict()
+        self.ranker = cache(open_ranker)
+        self.embedder = cache(_open_embedder)
+
+    def index(self, record: Record, chunk_chars: int) -> ChunkIndex:
+        key = digest(record.context_hash, record.origins, chunk_chars)
+        if key not in self._indexes:
+            self._indexes[key] = ChunkIndex(
+                document_of(record.context, record.origins, chunk_chars), key
+            )
+        self._indexes.move_to_end(key)
+        if len(self._indexes) > _CACHED_INDEXES:
+            self._indexes.popitem(last=False)
+        return self._indexes[key]
+
+    def likeness(self, index: ChunkIndex, question: str, model: str) -> NDArray[np.float64]:
+        """Return each chunk's cosine with the question."""
+        embedder = self.embedder(model)
+        if model not in index.vectors:
+            key = digest(index.key, model)
+            # A short context is embedded sooner than it is fetched.
+            saved = self._saved if len(index.chunks) >= _LEAST_SAVED_CHUNKS else None
+            vectors = saved.get(key) if saved else None
+            if vectors is None:
+                vectors = embedder.embed([chunk.text for chunk in index.chunks]).astype(np.float32)
+                if saved:
+                    saved.put(key, vectors)
+            index.vectors[model] = vectors
+        return index.vectors[model] @ embedder.embed([question])[0]
+
+
+def open_ranker(model: str) -> Ranker:
+    from cip.models.encoders import PairClassifier
+
+    classifier = PairClassifier(model)
+    return lambda pairs: classifier.logits(pairs)[:, -1]
+
+
+def _open_embedder(model: str) -> "Embedder":
+    from cip.models.encoders import Embedder
+
+    return Embedder(model)

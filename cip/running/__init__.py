@@ -1,0 +1,1 @@
+"""A run from its input to its checks: identity, resuming, estimates and submission."""

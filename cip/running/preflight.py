@@ -1,0 +1,57 @@
+"""Find what is missing before any model loads: keys, files, engines, and then downloads."""
+
+from cip.config import ExtractorSettings, Pipeline, ScorerSettings, SearchSettings
+from cip.extract.adapter import adapter_folder
+from cip.methods import check_methods, needs_graph
+from cip.models.hosted.presets import require_extractor_key, require_key
+from cip.models.hub import model_folder, tokenizer_file
+from cip.models.vllm_engine import require_vllm
+from cip.score import verifier
+from cip.score.density import TOKENIZER
+from cip.search.pages import read_pages
+from cip.search.providers import open_provider
+from cip.text.parser import locate_parser
+
+
+def check_answering(pipeline: Pipeline) -> None:
+    for target in pipeline.targets:
+        if target.provider == "vllm":
+            require_vllm()
+        elif not target.in_process:
+            require_key(target)
+    check_refining(pipeline)
+
+
+def check_refining(pipeline: Pipeline) -> None:
+    check_methods(pipeline)
+    if needs_graph(pipeline):
+        _check_extractor(pipeline.extractor)
+    _check_search(pipeline.search)
+
+
+def _check_extractor(settings: ExtractorSettings) -> None:
+    adapter_folder(settings)
+    if settings.backend == "vllm":
+        require_vllm()
+    elif settings.backend == "openai":
+        require_extractor_key(settings)
+
+
+def _check_search(settings: SearchSettings) -> None:
+    if settings.replay:
+        from cip.store.replay import ReplayProvider
+
+        ReplayProvider(settings.replay)
+    elif settings.provider == "corpus" and settings.path:
+        next(read_pages(settings.path), None)
+    elif settings.enabled:
+        open_provider(settings)
+
+
+def fetch_scorer(settings: ScorerSettings) -> None:
+    """The other models are fetched when the run's identity is worked out."""
+    if settings.verifier == "entailment":
+        verifier.adapter_folder(settings)
+        verifier.support_label(verifier.model_labels(model_folder(settings.model)), settings.model)
+    locate_parser()
+    tokenizer_file(TOKENIZER)

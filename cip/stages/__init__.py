@@ -1,0 +1,1 @@
+"""The stages, in plain Python. `cip run`, `cip.apply`, `Engine` and the server all run these."""
