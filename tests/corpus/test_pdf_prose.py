@@ -1,5 +1,7 @@
 """Paragraphs, headings, columns and running lines of a PDF."""
 
+import textwrap
+
 import pytest
 
 from cip.corpus.formats.pdf import pdf_text
@@ -223,3 +225,34 @@ def test_titles_that_count_up_are_not_page_numbers():
     assert paragraphs(*pages) == [
         text for n in (7, 8, 9) for text in (f"# Invoice {n}", "Pay within a month.")
     ]
+
+
+PROSE = [
+    "The Supervisory Board approved 12 recommendations in March 2021 and Northern",
+    "Telecommunications Incorporated acknowledged responsibility for 340 interruptions.",
+    "Environmental Protection Agency inspectors documented 27 noncompliances, notwithstanding",
+    "3 extraordinary countermeasures that",
+    "cost $4.5 million. Pharmacovigilance specialists recommended discontinuation after 16 weeks,",
+    "because immunosuppression increased hospitalisations by 8% among 1,250 participants.",
+]
+
+
+def justified(prose, x, letters):
+    """Sets prose in Courier, whose letters are 6 points wide, flush with both edges."""
+    texts, page = textwrap.wrap(prose, letters, break_long_words=False), ""
+    for number, text in enumerate(texts):
+        some, left = text.split(), x
+        spare = 6 * (letters - len("".join(some)))
+        gap = 6 if number == len(texts) - 1 else spare / max(len(some) - 1, 1)
+        for word in some:
+            page += at(round(left, 2), 100 + 12 * number, word, font="Courier")
+            left += 6 * len(word) + gap
+    return page
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+@pytest.mark.parametrize("letters", range(26, 41, 2))
+def test_justified_names_and_figures_stay_prose_at_any_width(letters, columns):
+    texts = [" ".join(PROSE), " ".join([*LEFT, *RIGHT, *PROSE[4:]])][:columns]
+    page = "".join(justified(t, 30 + n * (30 + 6 * letters), letters) for n, t in enumerate(texts))
+    assert " ".join(paragraphs(page)).split() == " ".join(texts).split()

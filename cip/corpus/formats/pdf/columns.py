@@ -75,7 +75,10 @@ def _is_prose(spans: list[Span]) -> bool:
     if len(spans) < 2:
         return False
     width = median(span.right - span.left for span in spans)
-    long = [span.text.count(" ") >= 2 and span.right - span.left > 0.8 * width for span in spans]
+    # A justified line may have only two words.
+    is_justified = 2 * sum(abs(span.right - span.left - width) < 1 for span in spans) > len(spans)
+    spaces = 1 if is_justified and len(spans) > 6 else 2
+    long = [s.text.count(" ") >= spaces and s.right - s.left > 0.8 * width for s in spans]
     running_on = sum(
         is_long and below.text[0].isalpha() and not below.text[0].isupper()
         for is_long, below in zip(long, spans[1:], strict=False)

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from operator import attrgetter
 
+from cip.corpus.formats.pdf.justified import join_justified
 from cip.corpus.formats.pdf.marks import level_marks
-from cip.corpus.formats.pdf.model import CURRENCIES, Line, Span, is_figure, line_text
+from cip.corpus.formats.pdf.model import CURRENCIES, Line, Span, is_figure
 
 _BULLET = re.compile(r"[•●○◦▪■·‣⁃➢►▶\uf0b7\uf0a7\uf0d8\uf076] ?")
 _LEADER = re.compile(r"(?: ?[.…]){5,}|_{3,}")
@@ -23,7 +24,7 @@ def make_lines(spans: list[Span]) -> list[Line]:
             rows[-1].append(span)
         else:
             rows.append([span])
-    return [_join_justified(_join_near(sorted(row, key=attrgetter("left")))) for row in rows]
+    return join_justified([_join_near(sorted(row, key=attrgetter("left"))) for row in rows])
 
 
 def _without_leaders(spans: list[Span]) -> list[Span]:
@@ -74,34 +75,6 @@ def _join_near(row: list[Span]) -> Line:
         elif " " in span.text and is_figure(span.text):
             span.text = _LOOSE_SIGN.sub("", span.text)
     return line
-
-
-def _join_justified(line: Line) -> Line:
-    """Joins words that justification has spread, which stand at exactly equal distances."""
-    if len(line) < 3 or sum(span.text[0].islower() for span in line) < 2:
-        return line
-    joined: Line = []
-    start = 0
-    while start < len(line):
-        first, end = line[start], start + 1
-        gap = line[end].left - first.right if end < len(line) else 0
-        while (
-            end < len(line) and abs(line[end].left - line[end - 1].right - gap) < 0.12 * first.size
-        ):
-            end += 1
-        words = line[start:end]
-        lower = sum(word.text[0].islower() for word in words)
-        if len(words) > 2 and 2 * lower >= len(words) and gap < 4 * first.size and _single(words):
-            joined.append(replace(first, text=line_text(words), right=words[-1].right))
-            start = end
-        else:
-            joined.append(first)
-            start += 1
-    return joined
-
-
-def _single(spans: list[Span]) -> bool:
-    return all(" " not in span.text.partition(" [")[0] for span in spans)
 
 
 def _insert(host: Span, span: Span) -> None:
