@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cip.extract.format1_chunks import format1_chunks
 from cip.extract.selection.hops import Ranker
 from cip.records import Cache, Record, digest
 from cip.text.document import Document, document_of
@@ -41,18 +42,20 @@ class ChunkIndex:
 class Retriever:
     """Models load on first use. `saved` shares a context's embeddings with other workers."""
 
-    def __init__(self, saved: Cache[Vectors] | None = None) -> None:
-        self._saved = saved
+    def __init__(self, saved: Cache[Vectors] | None = None, *, format_1: bool = False) -> None:
+        self._saved, self.format_1 = saved, format_1
         self._indexes: OrderedDict[str, ChunkIndex] = OrderedDict()
         self.ranker = cache(open_ranker)
         self.embedder = cache(_open_embedder)
 
-    def index(self, record: Record, chunk_chars: int) -> ChunkIndex:
-        key = digest(record.context_hash, record.origins, chunk_chars)
+    def index(self, record: Record, chunk_chars: int, *, format_1: bool = False) -> ChunkIndex:
+        key = digest(record.context_hash, record.origins, chunk_chars, format_1)
         if key not in self._indexes:
             self._indexes[key] = ChunkIndex(
                 document_of(record.context, record.origins, chunk_chars), key
             )
+            if format_1 and (chunks := format1_chunks(record.context, chunk_chars)):
+                self._indexes[key].chunks = [Chunk(*chunk) for chunk in chunks]
         self._indexes.move_to_end(key)
         if len(self._indexes) > _CACHED_INDEXES:
             self._indexes.popitem(last=False)

@@ -13,7 +13,7 @@ from cip.text.bm25 import best
 
 def _nearest(retriever: Retriever, pipeline: Pipeline, record: Record) -> list[Chunk]:
     settings = pipeline.rag
-    index = retriever.index(record, settings.chunk_chars)
+    index = retriever.index(record, settings.chunk_chars, format_1=retriever.format_1)
     likeness = retriever.likeness(index, record.question, settings.embedder)
     return [index.chunks[number] for number in best(likeness, settings.chunks)]
 

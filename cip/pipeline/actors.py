@@ -57,6 +57,11 @@ class Wiring(Shared):
     backlog: Any = None
     round: int = 0
 
+    @property
+    def format_1(self) -> bool:
+        """Whether format 1 began the run. It did not store the readers' version."""
+        return self.earlier is not None and "readers" not in self.earlier
+
     def stopped(self) -> Stop | None:
         return ray.get(self.monitor.status.remote()).stop
 
@@ -120,7 +125,7 @@ class RunActor:
         services = replace(
             _services(wiring, pool),
             cores=CoreLock(wiring.scratch) if pool.shares_cores else threading.Lock(),
-            retriever=Retriever(VectorCache(run.queue / "embeddings")),
+            retriever=Retriever(VectorCache(run.queue / "embeddings"), format_1=wiring.format_1),
             extractions=FileCache(run.results.extractions, Extraction),
             earlier_extractor=(wiring.earlier or {}).get("extractor"),
             replies=Replies(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from cip.answer.answerer import Answer, Answerer, Job, Prepared
 from cip.answer.targets import open_target
@@ -60,11 +61,13 @@ class Ask(Stage):
             return _failed(job, error)
         method = method_of(self.pipeline, job.method)
         refined = Prepared(work.refinement if method.needs_graph else None)
+        # Format 1 named no documents, and finds a saved reply only by its prompt.
+        record = (
+            replace(work.record, origins=()) if self.services.retriever.format_1 else work.record
+        )
         try:
             self.services.budget.halt.check()
-            return answerer.answer(
-                work.record, job, method, work.retrieved.get(job.method, refined)
-            )
+            return answerer.answer(record, job, method, work.retrieved.get(job.method, refined))
         except (CipError, OSError):
             raise
         except Exception as fault:

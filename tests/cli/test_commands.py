@@ -21,7 +21,7 @@ def test_help_loads_no_heavy_library():
 
 
 def test_stage_logic_never_imports_ray():
-    modules = "cip.answer.preparer, cip.answer.targets, cip.score.scorer, cip.corpus.reader"
+    modules = "cip.stages.chain, cip.api.engine, cip.corpus.reader, cip.folder.reader"
     script = f"import sys, {modules}; print(*sys.modules)"
     assert "ray" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
 

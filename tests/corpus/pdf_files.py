@@ -1,12 +1,18 @@
 """Writes small PDFs in which a test places every piece of text."""
 
 import io
+import os
+import shutil
 
 import pypdfium2 as pdfium
+import pytest
 from pypdf import PdfWriter
 
 GREY_PICTURE = "/Subtype/Image/ColorSpace/DeviceGray/BitsPerComponent 8"
 FONTS = ["Helvetica", "Helvetica-Bold", "Times-Italic", "Courier", "Wingdings"]
+needs_tesseract = pytest.mark.skipif(
+    not shutil.which("tesseract") and not os.environ.get("CI"), reason="Tesseract is not installed"
+)
 
 
 def at(x, y, text, size=10, font="Helvetica", turn="1 0 0 1"):

@@ -1,8 +1,6 @@
 """Whole PDF files: pages, forms, scans and errors."""
 
-import os
 import random
-import shutil
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +10,7 @@ import pytest
 from cip.corpus import limits
 from cip.corpus.entries import UnreadableError
 from cip.corpus.formats.pdf import pdf_text
-from tests.corpus.pdf_files import at, bold, lines, locked, pdf, row, scan
+from tests.corpus.pdf_files import at, bold, lines, locked, needs_tesseract, pdf, row, scan
 
 RAIN = at(50, 200, "Rain fell.")
 LETTER = (
@@ -32,9 +30,6 @@ LETTER_TEXT = """The inspectors found that the pump failed because of a cracked 
 | --- | --- | --- |
 | Bearings | 1,250 | 980 |
 | Seals and valves | (310) | 475 |"""
-needs_tesseract = pytest.mark.skipif(
-    not shutil.which("tesseract") and not os.environ.get("CI"), reason="Tesseract is not installed"
-)
 
 
 @pytest.fixture

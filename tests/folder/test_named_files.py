@@ -8,6 +8,7 @@ from cip.config import InputSettings
 from cip.errors import CipError
 from cip.folder.reader import read_input
 from tests.corpora import buried
+from tests.corpus.pdf_files import lines, needs_tesseract, pdf, scan
 from tests.folder.filings import QUESTION, quote_the_cause, report, write_folder
 from tests.runs import light_settings, write_lines
 from tests.s3 import s3, s3_endpoint  # noqa: F401
@@ -195,3 +196,16 @@ def test_a_title_is_a_document_and_a_form_feed_turns_the_page(server):
     assert (claim.document, claim.page) == ("Log", 2)
     (claim,) = engine.score("What colour?", context, "The hall is green.").claims
     assert (claim.document, claim.page) == (None, None)
+
+
+@needs_tesseract
+def test_evidence_from_a_scan_says_so(server, tmp_path):
+    more = ["The committee will meet again when the repairs are finished."] * 4
+    picture = scan(lines(50, 140, "A flood caused the outage at Brindle.") + lines(50, 300, *more))
+    (file := tmp_path / "scan.pdf").write_bytes(pdf(lines(50, 140, "The hall is green."), picture))
+    server.reply = quote_the_cause
+    answer = library.Engine(light_settings(server.url)).answer(
+        "What caused it?", library.load(file)
+    )
+    assert [(claim.page, claim.ocr) for claim in answer.score.claims] == [(2, True)]
+    assert {(found.page, found.ocr) for found in answer.refined.evidence} <= {(1, False), (2, True)}

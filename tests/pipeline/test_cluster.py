@@ -9,6 +9,7 @@ from cip.config import Pipeline
 from cip.errors import CipError
 from cip.pipeline_file import load_pipeline
 from cip.running.packing import pack
+from tests.folder.filings import write_folder
 from tests.ray_cluster import RayCluster
 from tests.runs import (
     assert_each_record_once,
@@ -19,6 +20,7 @@ from tests.runs import (
     start_cip,
     wait_until,
     workers,
+    write_lines,
     write_pipeline,
 )
 from tests.s3 import s3, s3_endpoint  # noqa: F401
@@ -81,6 +83,30 @@ def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeyp
     assert query(out, "SELECT count(*) FROM edges WHERE type = 'causal'") == [(60,)]
     assert len(server.requests) <= 60 + 4 + 1
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_a_job_brings_its_files_and_method_and_each_engine_has_its_own_gpu(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_folder(tmp_path / "filings")
+    write_lines(tmp_path / "sheet.jsonl", [{"question": "Why?", "file": "brindle-2018.pdf"}])
+    (tmp_path / "mine.py").write_text(
+        "import os\n"
+        "def gpus(request):\n"
+        "    request.chat(request.prompt)\n"
+        "    return f\"{os.environ['CUDA_VISIBLE_DEVICES']} {'flood' in request.context}\"\n"
+    )
+    engine = {"provider": "vllm", "model": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+    targets = [engine | {"name": "a"}, engine | {"name": "b", "vllm": {"tensor_parallel": 2}}]
+    settings = {"input": {"path": "sheet.jsonl", "documents": "filings"}, "targets": targets}
+    pipeline = write_pipeline(tmp_path, "", [], methods=["mine:gpus"], **settings)
+    with RayCluster({"PYTHONPATH": str(ENTRY.parents[1] / "tests" / "stand_in")}) as cluster:
+        cluster.add_node(num_cpus=2, num_gpus=3)
+        monkeypatch.setenv("RAY_AUTH_TOKEN", cluster.token)
+        done = run_cip("submit", pipeline, "--address", cluster.url)
+        assert done.returncode == 0, done.stderr
+    replies = query(tmp_path / "out", "SELECT response FROM scores ORDER BY target")
+    (one, read), (two, _) = (reply.split() for (reply,) in replies)
+    assert (len(one), read, sorted([one, *two.split(",")])) == (1, "True", ["0", "1", "2"])
 
 
 def test_a_job_carries_the_package_and_its_relative_files(tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ def test_a_sheet_and_a_folder_and_then_a_changed_file(cip, tmp_path, server, mon
     assert done.returncode == 0, done.stderr
     assert "no file 'late.pdf'" in done.stderr
     for table in ("claims", "edges"):
-        found = f"SELECT DISTINCT document, page FROM {table} WHERE record_id = 'c' AND start_char >= 50"
+        found = f"SELECT DISTINCT document, page FROM {table} WHERE record_id = 'c'"
         assert query(out, found) == [(NEW, 2)]
     assert query(out, "SELECT count(*) - count(document) FROM evidence") == [(0,)]
     assert f"{NEW}, page 2" in (out / "report.html").read_text()

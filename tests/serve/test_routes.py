@@ -65,6 +65,16 @@ def test_the_own_routes(start):
     }
 
 
+def test_no_path_that_a_caller_sends_is_read(start, server, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("A goat caused outage 3.")
+    _, http = start(input={"documents": str(tmp_path)})
+    named = [{"context": str(secret)}, {"file": str(secret)}, {"context": [{"file": str(secret)}]}]
+    for route in ("/v1/refine", "/v1/answer"):
+        for fields in [*named, {}]:
+            assert "goat" not in http.post(route, json={"question": QUESTION} | fields).text
+    assert not any("goat" in request.prompt for request in server.requests)
+
+
 def test_a_short_request_passes_untouched_and_without_the_callers_key(start, server):
     client, _ = start()
     server.queue(Answer(None, "tool_calls", tool_calls=[CALL]))

@@ -3,6 +3,7 @@
 from cip.answer.answerer import Answer, Job
 from cip.models.interface import Reply
 from cip.records import Record, Row
+from cip.score.gold import gold_passages
 from cip.score.scorer import Score
 from cip.store.layout import Manifest, now
 from cip.store.loading import load
@@ -41,7 +42,10 @@ def add_scores(results, scores, records=None, **manifest):
     run.write_manifest(manifest)
     ids = dict.fromkeys(score["record_id"] for score in scores)
     records = records or [Record(name, f"Why {name}?", "A text.") for name in ids]
-    rows = [record_row(Row("here", record), n) for n, record in enumerate(records)]
+    rows = [
+        record_row(Row("here", record), n) | {"evidence_passages": gold_passages(record)}
+        for n, record in enumerate(records)
+    ]
     contexts = zip(rows, records, strict=True)
     write_part(run, "contexts", [row | {"context": record.context} for row, record in contexts])
     write_part(run, "records", rows)
