@@ -36,7 +36,7 @@ def test_the_shipped_adapter_gives_all_three_types(shipped):
         "The outage was caused by a faulty relay. Mara Voss is a surgeon. "
         "The clinic bought a scanner. The vaccine did not cause the rash."
     )
-    edges = shipped.refine("", text).graph.edges
+    edges = shipped("", text).graph.edges
     assert [(e.source, e.target) for e in edges if e.type == "causal"] == [
         ("a faulty relay", "The outage")
     ]

@@ -40,7 +40,7 @@ def test_a_sheet_and_a_folder_and_then_a_changed_file(cip, tmp_path, server, mon
     }
 
     with monkeypatch.context() as patch:
-        patch.setattr("cip.running.texts._spool_file", None)  # Nothing is read again.
+        patch.setattr("cip.running.texts._spool_file", lambda *_, **__: pytest.fail("read again"))
         assert cip(*run).returncode == 0
     (folder / OLD).touch()
     (folder / NEW).write_bytes(report(2018, "A goat"))

@@ -80,7 +80,7 @@ def test_the_page_works_offline_and_keeps_text_as_text(browser, results):
     page.on("request", lambda request: loaded.append(request.url))
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", faults.append)
-    page.goto(write_report(results).path.as_uri())
+    page.goto(write_report(results).local.as_uri())
     assert "cip is right more often" in page.locator(".verdict").first.inner_text()
     assert page.locator("#methods svg").count() == page.locator("#trends svg").count() == 6
 
