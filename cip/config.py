@@ -205,6 +205,12 @@ class TargetSettings(Settings):
         return self.provider in ("local", "vllm")
 
 
+class JudgeSettings(TargetSettings):
+    name: str = Field("judge", min_length=1, description="What messages and estimates call it.")
+    temperature: float | None = Field(0, ge=0, le=2, description="Null sends none.")
+    max_output_tokens: int = Field(2048, ge=1)
+
+
 class RagSettings(Settings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     chunks: int = Field(5, ge=1, description="How many chunks `rag` shows.")
@@ -215,7 +221,7 @@ class RagSettings(Settings):
 
 
 class ScorerSettings(Settings):
-    verifier: Literal["entailment", "graph"] = "entailment"
+    verifier: Literal["entailment", "graph", "judge", "cascade"] = "entailment"
     model: str = Field(
         "cross-encoder/nli-deberta-v3-xsmall", description="Any model with an entailment label."
     )
@@ -229,8 +235,36 @@ class ScorerSettings(Settings):
         description="Tells when two causes or effects are one thing in other words.",
     )
     languages: list[str] = Field(
-        ["en"], description="What the model can judge, as ISO 639-1 codes. Others are `unjudged`."
+        ["en"],
+        description="What the model can judge, as ISO 639-1 codes. "
+        "Others are `unjudged`, unless a judge is used.",
     )
+    judge: JudgeSettings | None = Field(None, description="For `judge` and `cascade`.")
+    judge_chars: int = Field(
+        12000, ge=1000, description="The most source text in one call to the judge."
+    )
+    sure: float = Field(
+        0.85,
+        ge=0.5,
+        le=1,
+        description="With `cascade`, a local verdict stands if it is at least this likely.",
+    )
+
+    @model_validator(mode="after")
+    def _has_its_judge(self) -> Self:
+        if self.verifier in ("judge", "cascade") and self.judge is None:
+            raise ValueError(
+                f"the {self.verifier} verifier needs `judge`, with a target's settings"
+            )
+        return self
+
+    @property
+    def uses_entailment(self) -> bool:
+        return self.verifier in ("entailment", "cascade")
+
+    @property
+    def used_judge(self) -> JudgeSettings | None:
+        return self.judge if self.verifier in ("judge", "cascade") else None
 
 
 class CheckSettings(Settings):
@@ -308,7 +342,12 @@ class Pipeline(Settings):
         for kind, names in listed.items():
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"the {kind} {twice[0]!r} is listed twice; keep or rename one")
-        unpriced = [t.name for t in self.targets if not t.in_process and t.price is None]
+        unpriced = [t.name for t in self.chat_models if not t.in_process and t.price is None]
         if self.budget_usd is not None and unpriced:
             raise ValueError(f"budget_usd needs a `price` on the target {unpriced[0]!r}")
         return self
+
+    @property
+    def chat_models(self) -> list[TargetSettings]:
+        """Return the targets, and the judge if one is used."""
+        return [*self.targets, *filter(None, [self.scorer.used_judge])]

@@ -44,6 +44,16 @@ class Replies:
             self._saved.put(key, SavedReply(**vars(reply), messages=sent, window=window))
         return reply, True
 
+    def judgement(
+        self, key: str, call: Callable[[], Reply], keep: Callable[[Reply], bool]
+    ) -> Reply:
+        """Return a judge's reply. It is saved only if `keep` says so."""
+        if saved := self._saved.get(key):
+            return saved
+        if keep(reply := call()):
+            self._saved.put(key, SavedReply(**vars(reply)))
+        return reply
+
 
 def _stands(saved: SavedReply, window: str) -> bool:
     """The server's window may have been raised, so a refusal that cost nothing is tried again."""

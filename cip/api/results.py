@@ -85,6 +85,7 @@ class Score(_Result):
     hallucinated: bool | None
     correct: bool | None
     f1: float | None
+    judge_cost_usd: float | None = None
 
     def _repr_html_(self) -> str:
         return _html(score=self)

@@ -18,6 +18,10 @@ from cip.cli.options import (
 )
 from cip.errors import CipError
 
+_DryRunOption = Annotated[
+    bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and call nothing.")
+]
+
 
 def run(
     pipeline_file: PipelineArgument = None,
@@ -34,9 +38,7 @@ def run(
     ] = None,
     limit: LimitOption = None,
     question: QuestionOption = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and call nothing.")
-    ] = False,
+    dry_run: _DryRunOption = False,
     new: NewOption = False,
     documents: DocumentsOption = None,
     overrides: SetOption = None,
@@ -97,6 +99,7 @@ def score(
     output: OutputOption = None,
     pipeline_file: PipelineOption = None,
     limit: LimitOption = None,
+    dry_run: _DryRunOption = False,
     new: NewOption = False,
     documents: DocumentsOption = None,
     overrides: SetOption = None,
@@ -117,7 +120,11 @@ def score(
         {"input.path": source, "input.limit": limit, "input.documents": documents},
     )
     stored = Results.at(source)
-    if stored.holds_runs():
+    if dry_run:
+        from cip.cli.dry_run import print_scoring_estimate
+
+        print_scoring_estimate(pipeline, stored if stored.holds_runs() else None)
+    elif stored.holds_runs():
         if limit:
             raise CipError("A results folder is scored whole. Leave --limit out.")
         results = Results.at(output) if output else stored

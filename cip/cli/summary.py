@@ -38,6 +38,13 @@ SELECT format(
     sum(sentences_read)::INT, sum(unanchored)::INT, sum(doubtful)::INT, sum(malformed)::INT,
     sum(empty)::INT, sum(cut_off)::INT, sum(failed)::INT
 ) FROM extractions WHERE run_id = $run HAVING count(*) > 0
+UNION ALL
+SELECT format(
+    'The judge decided {} of {} claims in {} calls{}.',
+    (SELECT count(*) FROM claims WHERE run_id = $run AND decided_by = 'judge'),
+    coalesce(sum(claims), 0)::BIGINT, sum(judge_calls)::BIGINT,
+    coalesce(format(', for ${:.4f}', sum(judge_cost_usd)), '')
+) FROM scores WHERE run_id = $run HAVING count(judge_calls) > 0
 """
 
 

@@ -71,7 +71,7 @@ class Wiring(Shared):
 
 def _services(shared: Shared, pool: Pool) -> Services:
     pipeline = shared.pipeline
-    pays = shared.account and pool.target
+    pays = shared.account and pool.pays
     budget = SharedBudget(pipeline.budget_usd, shared.account) if pays else Budget(None)
     searcher = Lazy(partial(searcher_for, pipeline.search, shared.dispatcher, budget.halt))
     return Services(pipeline, searcher, budget)

@@ -52,9 +52,8 @@ def add_stages(dataset: Any, pipeline: Pipeline, task: str) -> Any:
     pipeline = pipeline.model_copy(update={"input": resolved(pipeline.input)})
     pools = plan_pools(pipeline, connected_cluster(), task)
     dispatcher = None if task == "score" else start_dispatcher(pipeline.search, None)
-    shared = Shared(
-        pipeline, dispatcher, start_account(pipeline, None) if task == "answer" else None
-    )
+    account = start_account(pipeline, None) if any(pool.pays for pool in pools) else None
+    shared = Shared(pipeline, dispatcher, account)
     dataset = dataset.map_batches(_read, fn_args=[pipeline, task, address_in(".", ".")], **_LIGHT)
     for pool in pools:
         # With no folder for a lock on the cores, each model keeps to one core.

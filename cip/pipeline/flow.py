@@ -50,7 +50,7 @@ def stream(
         asks = any(pool.target for pool in plan.pools)
         monitor = _helper(Monitor).remote()
         dispatcher = start_dispatcher(pipeline.search, run) if asks else None
-        account = start_account(pipeline, run) if asks else None
+        account = start_account(pipeline, run) if any(pool.pays for pool in plan.pools) else None
         for helper in filter(None, (monitor, dispatcher, account)):
             ending.callback(ray.kill, helper)
         scratch = Path(ending.enter_context(TemporaryDirectory(prefix="cip-")))

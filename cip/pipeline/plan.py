@@ -24,7 +24,7 @@ _GPU_RECORDS, _CPU_RECORDS = 16, 2
 # These are rough, and only decide which stage gets a spare GPU.
 _OUTPUT_WEIGHT = 4  # An output token takes about as long as this many input tokens.
 _SENTENCE_TOKENS = 50 + 30 * _OUTPUT_WEIGHT
-_SCORING_TOKENS, _EVIDENCE_TOKENS, _CONTEXT_TOKENS = 800, 900, 8000
+_SCORING_TOKENS, _JUDGING_TOKENS, _EVIDENCE_TOKENS, _CONTEXT_TOKENS = 800, 4000, 900, 8000
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Pool:
     waiting: int = 1  # queued at an actor, to bridge the scheduler's delay
     shares_cores: bool = False  # It computes only while it holds the machine's core lock.
     grows: bool = False  # beyond `actors`, as the cluster does
+    pays: bool = False  # It calls a target or a judge.
 
     @property
     def key(self) -> str:
@@ -78,7 +79,7 @@ def plan_pools(
     if task == "answer":
         demands += [_answering(pipeline, target, cluster) for target in pipeline.targets]
     if task != "refine":
-        demands.append(_scoring(pipeline))
+        demands.append(_scoring(pipeline, cluster))
     needs = [
         GpuNeed(d.chosen, d.engine, d.tokens * model_bytes(d.model) if d.model else 0)
         for d in demands
@@ -138,12 +139,8 @@ def _reading(pipeline: Pipeline, cluster: Cluster, stages: tuple[str, ...], rank
 
 
 def _answering(pipeline: Pipeline, target: TargetSettings, cluster: Cluster) -> _Demand:
-    # Some records wait ready, so that a call can start the moment another ends.
-    records = calls(target) + max(1, calls(target) // 2)
-    pool, chosen = (
-        Pool("answer", ("answer",), target.name, records=records),
-        pipeline.resources.answer,
-    )
+    pool = Pool("answer", ("answer",), target.name, records=_records_for(target), pays=True)
+    chosen = pipeline.resources.answer
     if not target.in_process:
         if (chosen.actors or 1) > 1 and not any(t.in_process for t in pipeline.targets):
             raise CipError(
@@ -164,12 +161,31 @@ def _answering(pipeline: Pipeline, target: TargetSettings, cluster: Cluster) -> 
     )
 
 
-def _scoring(pipeline: Pipeline) -> _Demand:
-    neural = pipeline.scorer.verifier != "graph"
+def _scoring(pipeline: Pipeline, cluster: Cluster) -> _Demand:
+    scorer, pool, chosen = pipeline.scorer, Pool("score", ("score",)), pipeline.resources.score
     responses = len(pipeline.targets) * len(pipeline.methods) * pipeline.repeats
-    model = pipeline.scorer.model if neural else None
-    pool, chosen = Pool("score", ("score",)), pipeline.resources.score
-    return _Demand(pool, chosen, True, neural, model, responses * _SCORING_TOKENS)
+    model = scorer.model if scorer.uses_entailment else None
+    demand = _Demand(pool, chosen, True, model is not None, model, responses * _SCORING_TOKENS)
+    if (judge := scorer.used_judge) is None:
+        return demand
+    demand = replace(demand, pool=replace(pool, records=_records_for(judge), pays=True))
+    if not judge.in_process:
+        if (chosen.actors or 1) > 1:
+            raise CipError(
+                "resources.score.actors must be 1 with a hosted judge, so that its limits hold. "
+                "Raise the judge's `concurrency` instead."
+            )
+        return replace(demand, chosen=chosen.model_copy(update={"actors": 1}))
+    if judge.provider == "vllm" and cluster.cpu_engines:
+        return replace(demand, neural=True)
+    engine = judge.vllm if judge.provider == "vllm" else None
+    tokens = responses * _JUDGING_TOKENS
+    return replace(demand, neural=True, model=judge.model, tokens=tokens, engine=engine)
+
+
+def _records_for(target: TargetSettings) -> int:
+    """Some records wait ready, so that a call can start the moment another ends."""
+    return calls(target) + max(1, calls(target) // 2)
 
 
 def _fitted(

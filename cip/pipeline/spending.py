@@ -1,4 +1,4 @@
-"""One budget over the targets' pools, kept by an actor."""
+"""One budget over the pools of the targets and the judge, kept by an actor."""
 
 from collections import defaultdict
 from typing import Any
@@ -49,7 +49,7 @@ class _Account:
 
 def start_account(pipeline: Pipeline, run: RunFolder | None) -> Any:
     """Spending is kept even with no budget, since a later command may set one."""
-    if not any(target.price for target in pipeline.targets):
+    if not any(target.price for target in pipeline.chat_models):
         return None
     saved = FileCache(run.path / "spent", float) if run else None
     return ray.remote(num_cpus=0, **beside_driver())(_Account).remote(pipeline.budget_usd, saved)

@@ -88,7 +88,7 @@ def _settings(pipeline: Pipeline) -> Outcome:
     from cip.running.preflight import check_answering
 
     check_answering(pipeline)
-    return "ok", f"for {', '.join(target.name for target in pipeline.targets)}"
+    return "ok", f"for {', '.join(target.name for target in pipeline.chat_models)}"
 
 
 def _ray() -> Outcome:

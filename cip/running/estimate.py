@@ -1,11 +1,13 @@
 """What a run would call and cost, worked out without one paid call."""
 
+import math
 import random
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cip.answer.answerer import Job, Prepared, jobs_of, most_calls, prompt_for
-from cip.config import Pipeline, TargetSettings
+from cip.config import Pipeline, ScorerSettings, TargetSettings
 from cip.corpus.file_text import READERS_VERSION
 from cip.folder.reader import read_input
 from cip.methods import check_methods, methods_of
@@ -14,12 +16,15 @@ from cip.records import Record
 from cip.running.identity import readers_of, run_to_resume
 from cip.running.intake import Finished, finished_jobs
 from cip.running.upgrade import as_first_read
+from cip.score.judge.judging import CLAIMS_IN_A_CALL
+from cip.score.judge.requests import grade_request, verdicts_request
 from cip.stages.chain import REFINING, Chain
 from cip.stages.stage import Services
 from cip.stages.work import Work
 from cip.store.layout import Results
 
 _SAMPLE = 48
+_TOKEN_CHARS, _CLAIM_CHARS, _SAMPLED_CHARS = 4, 80, 2000
 _SEARCH_SHARE = 0.45  # of the evidence budget that search results fill, when a record searches
 
 
@@ -49,12 +54,15 @@ def estimate(pipeline: Pipeline, results: Results | None) -> list[Estimate]:
     calls: Counter[tuple[str, str]] = Counter()
     chars: Counter[tuple[str, str]] = Counter()
     sample: list[Record] = []
+    judging = _Judging(pipeline.scorer)
+    replies = {t.name: t.max_output_tokens * _TOKEN_CHARS for t in pipeline.targets}
     rng = random.Random(0)
     for number, record in enumerate(row.record for row in rows if not row.error):
         for job in jobs:
             if job not in finished.get((record.id, record.context_hash), ()):
                 calls[job[:2]] += 1
                 chars[job[:2]] += record.context_chars
+                judging.add(record, replies[job.target])
         if not record.context:  # An upgraded run keeps this record as it was stored.
             continue
         if len(sample) < _SAMPLE:
@@ -77,7 +85,45 @@ def estimate(pipeline: Pipeline, results: Results | None) -> list[Estimate]:
             estimates.append(
                 _priced(target, method, calls[key] * rounds, round(tokens * scale * rounds))
             )
-    return estimates
+    return estimates + judging.estimates()
+
+
+def estimate_scoring(pipeline: Pipeline, responses: Iterable[tuple[Record, str]]) -> list[Estimate]:
+    judging = _Judging(pipeline.scorer)
+    for record, response in responses:
+        judging.add(record, len(response))
+    return judging.estimates()
+
+
+class _Judging:
+    """Counts a judge's calls as if every claim were sent on, and no reply had to be asked again."""
+
+    def __init__(self, scorer: ScorerSettings) -> None:
+        self._scorer, self._sample = scorer, ""
+        self._verdicts = self._grades = self._chars = 0
+
+    def add(self, record: Record, response_chars: int) -> None:
+        calls = math.ceil(response_chars / (CLAIMS_IN_A_CALL * _CLAIM_CHARS))
+        shown = min(record.context_chars, self._scorer.judge_chars) + len(record.question)
+        self._verdicts += calls
+        self._chars += calls * shown + response_chars
+        if record.answers and response_chars:
+            self._grades += 1
+            self._chars += len(record.question) + sum(map(len, record.answers)) + response_chars
+        if len(self._sample) < _SAMPLE * _SAMPLED_CHARS:
+            self._sample += record.context[:_SAMPLED_CHARS]
+
+    def estimates(self) -> list[Estimate]:
+        if (judge := self._scorer.used_judge) is None:
+            return []
+        sample = self._sample or "text"
+        per_char = estimate_tokens([{"role": "user", "content": sample}], judge) / len(sample)
+        tokens = (
+            self._verdicts * estimate_tokens(verdicts_request("", [], []).messages, judge)
+            + self._grades * estimate_tokens(grade_request("", [], "").messages, judge)
+            + self._chars * per_char
+        )
+        return [_priced(judge, "(judging)", self._verdicts + self._grades, round(tokens))]
 
 
 def _sample_prompts(pipeline: Pipeline, sample: list[Record]) -> dict[str, list[str]]:

@@ -37,6 +37,10 @@ class _Change(NamedTuple):
 def identity_of(pipeline: Pipeline, kind: Kind) -> dict[str, Any]:
     """Only what the command uses is in it, so a later one may add a target or a method."""
     identity: dict[str, Any] = {"scorer": scorer_version(pipeline.scorer)}
+    if judge := pipeline.scorer.used_judge:
+        # A reply that was cut off gave no score, so the limit can be raised within a run.
+        asked = {k: v for k, v in _target(judge).items() if k != "max_output_tokens"}
+        identity["scorer"]["judge"] = asked
     identity["store"] = pipeline.store.model_dump()
     if kind == "score":
         return identity

@@ -15,8 +15,8 @@ def needed_models(pipeline: Pipeline) -> list[str]:
     names = [extractor.ranker, pipeline.rag.embedder, pipeline.rag.reranker]
     if extractor.backend in ("local", "vllm"):
         names.append(extractor.model)
-    names += [target.model for target in pipeline.targets if target.in_process]
-    if scorer.verifier != "graph":
+    names += [target.model for target in pipeline.chat_models if target.in_process]
+    if scorer.uses_entailment:
         names += [scorer.model, scorer.embedder]
     return [name for name in dict.fromkeys(names) if name]
 
@@ -30,11 +30,11 @@ def copy_models(pipeline: Pipeline, folder: Path) -> list[str]:
     from cip.models.tokens import template_folder
 
     sources = {TOKENIZER: tokenizer_file(TOKENIZER).parent}
-    sources |= {t.tokenizer: template_folder(t.tokenizer) for t in pipeline.targets if t.tokenizer}
+    tokenizers = [target.tokenizer for target in pipeline.chat_models if target.tokenizer]
+    sources |= {name: template_folder(name) for name in tokenizers}
     sources |= {name: model_folder(name) for name in needed_models(pipeline)}
-    for target in pipeline.targets:
-        if target.tokenizer:
-            tokenizer_file(target.tokenizer)
+    for name in tokenizers:
+        tokenizer_file(name)
     copies = {copy_name(name): path for name, path in sources.items() if not Path(name).is_dir()}
     for name, source in (copies | {PARSER_FOLDER: fetched_parser()}).items():
         if source.resolve() != (folder / name).resolve():

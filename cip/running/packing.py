@@ -36,7 +36,7 @@ def pack(pipeline: Pipeline, folder: Path) -> tuple[list[str], dict[str, Any]]:
     """
     settings = pipeline.model_dump(mode="json", exclude_unset=True)
     urls = [pipeline.search.url, pipeline.extractor.base_url]
-    urls += [target.base_url for target in pipeline.targets]
+    urls += [target.base_url for target in [*pipeline.targets, pipeline.scorer.judge] if target]
     if any(url and public_url(url) != url.rstrip("/") for url in urls):
         raise CipError(
             "An address in the pipeline holds a password or a key, which the job would expose. "

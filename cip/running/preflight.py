@@ -1,6 +1,6 @@
 """Find what is missing before any model loads: keys, files, engines, and then downloads."""
 
-from cip.config import ExtractorSettings, Pipeline, ScorerSettings, SearchSettings
+from cip.config import ExtractorSettings, Pipeline, ScorerSettings, SearchSettings, TargetSettings
 from cip.extract.adapter import adapter_folder
 from cip.methods import check_methods, needs_graph
 from cip.models.hosted.presets import require_extractor_key, require_key
@@ -14,12 +14,16 @@ from cip.text.parser import locate_parser
 
 
 def check_answering(pipeline: Pipeline) -> None:
-    for target in pipeline.targets:
-        if target.provider == "vllm":
-            require_vllm()
-        elif not target.in_process:
-            require_key(target)
+    for target in pipeline.chat_models:
+        _check_target(target)
     check_refining(pipeline)
+
+
+def _check_target(target: TargetSettings) -> None:
+    if target.provider == "vllm":
+        require_vllm()
+    elif not target.in_process:
+        require_key(target)
 
 
 def check_refining(pipeline: Pipeline) -> None:
@@ -50,7 +54,9 @@ def _check_search(settings: SearchSettings) -> None:
 
 def fetch_scorer(settings: ScorerSettings) -> None:
     """The other models are fetched when the run's identity is worked out."""
-    if settings.verifier == "entailment":
+    if judge := settings.used_judge:
+        _check_target(judge)
+    if settings.uses_entailment:
         verifier.adapter_folder(settings)
         verifier.support_label(verifier.model_labels(model_folder(settings.model)), settings.model)
     locate_parser()

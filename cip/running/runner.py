@@ -58,7 +58,8 @@ def score_again(
     fresh = Manifest(
         kind="score",
         identity=original.identity | identity_of(pipeline, "score"),
-        config=original.config | pipeline.model_dump(include={"scorer", "checks", "store"}),
+        config=original.config
+        | without_secrets(pipeline.model_dump(include={"scorer", "checks", "store"})),
         rescored_from=original.run_id,
     )
 

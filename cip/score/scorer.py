@@ -1,7 +1,7 @@
 """The score stage: a response's claims, their verdicts, and the metrics over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
@@ -55,6 +55,8 @@ class Score:
     correct: bool | None = None
     f1: float | None = None
     judged: list[JudgedClaim] = field(default_factory=list)
+    judge_calls: int | None = None
+    judge_cost_usd: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,16 +67,28 @@ class Case:
 
 
 @dataclass(frozen=True)
-class _Inspected:
+class Examined:
+    """A response with its verdicts and its grade, which a judge may still replace."""
+
+    case: Case
     response: SplitResponse
-    inspections: list[Inspection]
+    sources: Sources
+    correct: bool | None
+    f1: float | None
+    inspections: list[Inspection] = field(default_factory=list)
+    judged: list[JudgedClaim] = field(default_factory=list)
+    language: str | None = None  # only if the local models cannot read it
+    unjudged: str | None = None  # why it has no verdicts
+    error: str | None = None
+    judge_calls: int | None = None
+    judge_cost_usd: float | None = None
 
 
 class Scorer:
     def __init__(self, settings: ScorerSettings) -> None:
         self._settings = settings
         load_parser()  # now, or the first response's seconds would include it
-        neural = settings.verifier == "entailment"
+        neural = settings.uses_entailment
         adapter = adapter_folder(settings) if neural else None
         self._verifier = Verifier(settings.model, adapter) if neural else None
         self._synonyms = (
@@ -86,18 +100,34 @@ class Scorer:
         return self.score_all([Case(record, reply, findings)])[0]
 
     def score_all(self, cases: Sequence[Case]) -> list[Score]:
+        """These are the local scores. The score stage puts a judge between the two steps."""
+        return list(map(self.conclude, self.examine(cases)))
+
+    def examine(self, cases: Sequence[Case]) -> list[Examined | Score]:
         """The claims of all the cases go through the entailment model together."""
         found = list(map(self._inspect, cases))
-        inspections = [i for one in found if isinstance(one, _Inspected) for i in one.inspections]
+        inspections = [i for one in found if isinstance(one, Examined) for i in one.inspections]
         judged = iter(judge_all(inspections, self._verifier, self._calibration))
         return [
-            self._conclude(case, one, list(islice(judged, len(one.inspections))))
-            if isinstance(one, _Inspected)
+            replace(one, judged=list(islice(judged, len(one.inspections))))
+            if isinstance(one, Examined)
             else one
-            for case, one in zip(cases, found, strict=True)
+            for one in found
         ]
 
-    def _inspect(self, case: Case) -> _Inspected | Score:
+    def conclude(self, found: Examined | Score) -> Score:
+        if isinstance(found, Score):
+            return found
+        if found.error:
+            score = Score("error", found.error)
+        elif found.unjudged:
+            score = Score("unjudged", found.unjudged, correct=found.correct, f1=found.f1)
+        else:
+            score = self._counted(found)
+            score = score if found.language else self._with_structure(score, found)
+        return replace(score, judge_calls=found.judge_calls, judge_cost_usd=found.judge_cost_usd)
+
+    def _inspect(self, case: Case) -> Examined | Score:
         """A score at once, where there is nothing to judge."""
         record, reply, findings = case.record, case.reply, case.findings
         if reply.status in ("too_long", "error", "filtered"):
@@ -110,44 +140,60 @@ class Scorer:
             status: Status = "cut_off" if reply.status == "cut_off" else "empty"
             return Score(status, reply.error, claims=0, ac=0, ac_slot=0, correct=correct, f1=f1)
         response = split_response(reply.text, record.question)
-        if language := self._foreign(record, response):
-            correct, f1 = accuracy(response, record.answers)
-            reason = f"the text is in {language!r}, which is not in scorer.languages"
-            return Score("unjudged", reason, correct=correct, f1=f1)
-
         sources = (
             Sources(record.context, findings, record.origins)
             if findings
             else _context_sources(record.context, (), record.origins)
         )
-        return _Inspected(response, inspect_claims(response.claims, sources, record.question))
+        language = self._foreign(record, response)
+        entails = self._verifier.judge if self._verifier and not language else None
+        found = Examined(case, response, sources, *accuracy(response, record.answers, entails))
+        if language:
+            reason = (
+                f"the text is in {language!r}, which is not in scorer.languages; "
+                "scorer.verifier `judge` or `cascade` can score it"
+            )
+            return replace(found, language=language, unjudged=reason)
+        return replace(found, inspections=inspect_claims(response.claims, sources, record.question))
 
-    def _conclude(self, case: Case, inspected: _Inspected, judged: list[JudgedClaim]) -> Score:
-        record, reply = case.record, case.reply
-        response, inspections = inspected.response, inspected.inspections
-        entails = self._verifier.judge if self._verifier else None
-        correct, f1 = accuracy(response, record.answers, entails)
+    def _counted(self, found: Examined) -> Score:
+        """Return the metrics that need only the verdicts."""
+        judged, abstains = found.judged, found.response.abstains
         supported = [claim.verdict == "supported" for claim in judged]
-        causal = [claim for claim in judged if claim.causal]
-        cycle = find_cycle(response.claims, self._synonyms)
-        informative = informative_claims(
-            record.question,
-            reply.text,
-            [i for i, ok in zip(inspections, supported, strict=True) if ok],
-        )
-        support = self._calibration.support([c.probability for c in judged]) if judged else None
-        if reply.status == "cut_off":
+        # The calibration was fitted to the local verifier's doubts, and a judge states none.
+        by_judge = any(claim.decided_by == "judge" for claim in judged)
+        chances = [claim.probability for claim in judged]
+        support = (min if by_judge else self._calibration.support)(chances) if judged else None
+        if found.case.reply.status == "cut_off":
             status: Status = "cut_off"
         else:
-            status = "ok" if judged else "abstained" if response.abstains else "no_claims"
-        grounded = not cycle and all(claim.verdict == "supported" for claim in causal)
+            status = "ok" if judged else "abstained" if abstains else "no_claims"
         return Score(
             status,
             claims=len(judged),
             ar=sum(supported) / len(judged) if judged else None,
-            ar_graph=sum(claim.on_path for claim in judged) / len(judged) if judged else None,
             ac=sum(supported),
             ac_slot=sum(supported[:_SLOTS]),
+            support=support,
+            hallucinated=None if support is None else support < 0.5,
+            abstains=abstains,
+            correct=found.correct,
+            f1=found.f1,
+            judged=judged,
+        )
+
+    def _with_structure(self, score: Score, found: Examined) -> Score:
+        """Add the metrics that need the English parser."""
+        reply, response, judged = found.case.reply, found.response, found.judged
+        causal = [claim for claim in judged if claim.causal]
+        cycle = find_cycle(response.claims, self._synonyms)
+        pairs = zip(found.inspections, judged, strict=True)
+        supported = [inspection for inspection, claim in pairs if claim.verdict == "supported"]
+        informative = informative_claims(found.case.record.question, reply.text, supported)
+        grounded = not cycle and all(claim.verdict == "supported" for claim in causal)
+        return replace(
+            score,
+            ar_graph=sum(claim.on_path for claim in judged) / len(judged) if judged else None,
             causal_claims=len(causal),
             ccs=int(cycle is None),
             ccs_grounded=int(grounded) if causal else None,
@@ -156,12 +202,6 @@ class Scorer:
             eid_input=1000 * informative / reply.input_tokens
             if judged and reply.input_tokens
             else None,
-            support=support,
-            hallucinated=None if support is None else support < 0.5,
-            abstains=response.abstains,
-            correct=correct,
-            f1=f1,
-            judged=judged,
         )
 
     def _foreign(self, record: Record, response: SplitResponse) -> str | None:

@@ -11,7 +11,7 @@ from cip.score.verifier import Calibration, Entailment, Verifier
 THRESHOLD = 0.5
 _PATH_FLOOR = 0.6  # A path supports its claim, whatever the model thinks.
 _VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its rank among the others.
-_SETTLED = {True: 0.95, False: 0.05}
+SETTLED = {True: 0.95, False: 0.05}
 _MOST_NEW_WORDS = 5
 
 
@@ -62,9 +62,9 @@ def claim_probability(
 ) -> float:
     ruling = inspection.ruling
     if ruling and ruling.verdict == "supported":
-        return _SETTLED[True]
+        return SETTLED[True]
     if entailment is None:
-        probability = _SETTLED[bool(inspection.graph.path)]
+        probability = SETTLED[bool(inspection.graph.path)]
     else:
         probability = calibration.claim_probability(claim_features(inspection, entailment))
     if ruling or not inspection.evidence.premise:

@@ -14,7 +14,12 @@ RULES_VERSION = 3
 def scorer_version(settings: ScorerSettings) -> dict[str, Any]:
     version = settings.model_dump(include={"verifier", "languages"})
     version |= {"rules": RULES_VERSION, "parser": f"{PARSER}@{PARSER_VERSION}"}
-    if settings.verifier == "entailment":
+    if settings.used_judge:
+        cascades = settings.verifier == "cascade"
+        version |= settings.model_dump(
+            include={"judge_chars", "sure"} if cascades else {"judge_chars"}
+        )
+    if settings.uses_entailment:
         adapter = adapter_folder(settings)
         version |= {
             "model": model_version(settings.model),

@@ -36,6 +36,7 @@ def check_run(
     wanted = {"run": run_id, "rows": scope.rows}
     scores = connection.execute(
         f"SELECT record_id, target, method, repeat, status, {metrics}, "
+        "judge_calls IS NULL OR causal_claims IS NOT NULL AS parsed, "
         "(status IN ('too_long', 'error'))::INTEGER AS failed FROM scores WHERE run_id = $run "
         "AND record_id NOT IN "
         "(SELECT record_id FROM record_rows WHERE run_id = $run AND position >= $rows)",
@@ -47,6 +48,8 @@ def check_run(
         "records": connection.execute(records, wanted).df(),
         "scores": scores,
         "ok_scores": scores[scores.status == "ok"],
+        # A judge also scores languages that the parser cannot read, and those have no CCS or EID.
+        "parsed_scores": scores[(scores.status == "ok") & scores.parsed],
     }
     expected = {
         "records": scope.records,

@@ -62,7 +62,7 @@ def test_the_public_surface():
         "Request": "question context prompt chat search searches_allowed",
         "Run": "id output passed report",
         "Score": "response status error claims ar ar_graph ac causal_claims ccs "
-        "ccs_grounded eid support hallucinated correct f1",
+        "ccs_grounded eid support hallucinated correct f1 judge_cost_usd",
     }
     assert {name: " ".join(getattr(cip, name).__annotations__) for name in fields} == fields
     for located in (cip.Claim, cip.Edge, cip.Passage):

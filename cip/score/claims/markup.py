@@ -60,8 +60,12 @@ _TEX = [
 ]
 
 
+def without_thinking(reply: str) -> str:
+    return _THINKING.sub(_blank, reply)
+
+
 def without_reasoning(response: str) -> str:
-    text = _THINKING.sub(_blank, response)
+    text = without_thinking(response)
     last_character = len(text.rstrip())
     start = max((m.end() for m in _FINAL.finditer(text) if m.end() < last_character), default=0)
     return " " * start + text[start:]

@@ -1,0 +1,1 @@
+"""A user's own model as the judge of claims and answers."""
