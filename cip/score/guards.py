@@ -9,6 +9,7 @@ from cip.score.rulings import Ruling, quoted
 from cip.score.source_graph import GraphMatch
 from cip.score.source_sentence import SourceSentence
 from cip.score.sources import Evidence
+from cip.score.subjects import other_member
 from cip.score.word_cells import other_cell
 from cip.text.quantities import quantities, without_quantities
 from cip.text.wording import CORRELATION, NEGATION, may_state_cause
@@ -16,6 +17,7 @@ from cip.text.words import terms
 
 _CLOSE = 0.8  # At this share of a claim's words, a sentence is saying the same thing.
 _LONGEST_NAME = 3  # terms
+_DENIAL_REACH = 8  # terms
 _IMPLICIT_NEGATION = re.compile(
     r"\b(?:den(?:y|ie[sd])|refus|reject|declin|rul\w+ out|exclud|lack|unable|unlikely|absen|avoid"
     r"|prohibit|forbid|bar(?:s|red)\b|instead|rather than|false|none|nothing|nobody|yet to|unknown"
@@ -26,13 +28,18 @@ _IMPLICIT_NEGATION = re.compile(
 _NOT_ASSERTED = re.compile(
     r"\b(?:whether(?! or not)|(?:ask|wonder|check|unclear|know)\w*(?: \w+)? if|rumou?r\w*|myth"
     r"|(?:falsely|wrongly|mistakenly) \w+|(?:den(?:y|ies|ied)|doubt\w*|no evidence|not true|hope\w*"
-    r"|propos\w+|fear\w*) that|(?:plan|intend|hop|want|aim|propos)\w* to"
+    r"|propos\w+|fear\w*|alleg\w+|speculat\w+|suspect\w*) that"
+    r"|(?:plan|intend|hop|want|aim|propos)\w* to"
+    r"|(?:some|critics)(?: people)? (?:say|claim|believe|think)|(?:screen|test|check)(?:ed|ing) for"
     r"|considering|suppose|imagine|hypothetical\w*|(?:^|(?<=, ))if)\b[^,;]*",
     re.I,
 )
+_ASKED = re.compile(r"\b(?:whether|ask|wonder|rumou?r)|\?", re.I)
 _QUALIFIED = re.compile(
-    r"\b(?:whether|if|when|may|might|could|would|should|ask|question|wonder|rumou?r|myth|claim|den"
-    r"|doubt|hope|propos|fear|suppos|alleg|unclear|possib|will|to\b|plan|intend|want|aim|consider)",
+    r"\b(?:(?:whether|if|when|may|might|could|would|should|to|some|den(?:y|ie[sd])"
+    r"|(?:plan|aim|test)(?:s|n?ed|n?ing)?)\b|ask|question|wonder|rumou?r|myth|claim|doubt|hope"
+    r"|propos|fear|suppos|alleg|unclear|possib|intend|want|consider|critic|specul|suspect|screen"
+    r"|check)",
     re.I,
 )
 
@@ -52,6 +59,10 @@ def find_veto(claim: Claim, evidence: Evidence, graph: GraphMatch, question: str
     if prose and all(_only_mentions(s.wording, claim.text, words) for s in alike):
         reason = f"The source only asks or supposes it: {quoted(prose[0].wording)}."
         return Ruling("unsupported", "mention", reason, prose[0])
+    if sibling := other_member(claim.text, evidence.nearby):
+        name, sentence = sibling
+        reason = f"The source says this of {quoted(name)}: {quoted(sentence.wording)}."
+        return Ruling("unsupported", "scope", reason, sentence)
     if not graph.path and prose and all(_negation_differs(claim.text, s.wording) for s in alike):
         reason = f"The source says the opposite: {quoted(prose[0].wording)}."
         return Ruling("contradicted", "negation", reason, prose[0])
@@ -67,7 +78,8 @@ def find_veto(claim: Claim, evidence: Evidence, graph: GraphMatch, question: str
 
 def _only_mentions(source: str, claim: str, words: set[str]) -> bool:
     """Tell whether most of the claim's words stand only in a question or a supposition."""
-    if _QUALIFIED.search(claim):
+    # What is planned may be told as what will be. What is only asked may not.
+    if _QUALIFIED.search(claim) or (" will " in claim and not _ASKED.search(source)):
         return False
     if source.rstrip("\"'”").endswith("?"):
         return True
@@ -107,6 +119,11 @@ def _only_correlates(best: SourceSentence) -> bool:
 
 def _negation_differs(claim: str, source: str) -> bool:
     """Tell whether one text denies a word that the other affirms."""
+    if NEGATION.search(claim) and NEGATION.search(source):
+        # "Does not provide cover" and "provides no cover" deny the same thing in other places.
+        reach = _denied_terms(source, count=_DENIAL_REACH)
+        if len(NEGATION.findall(source)) > 1 or reach & _denied_terms(claim, count=_DENIAL_REACH):
+            return False
     for denying, affirming in ((claim, source), (source, claim)):
         if NEGATION.search(affirming) and affirming is claim:
             continue
@@ -124,5 +141,6 @@ def _denied_terms(text: str, count: int = 1) -> set[str]:
     """Return the first content words after each negator, within its clause."""
     clauses = (re.split(r"[,;:.]", text[match.end() :])[0] for match in NEGATION.finditer(text))
     # "No metal is lighter than lithium" and "no more than five" compare, and deny nothing.
-    denials = (clause for clause in clauses if not re.search(r"(?:er|more|less) than\b", clause))
+    # Nor does "it did not open until 1883".
+    denials = (c for c in clauses if not re.search(r"(?:er|more|less) than\b|\buntil\b", c))
     return {term for clause in denials for term in terms(clause)[:count]}

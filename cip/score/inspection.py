@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from cip.score.claims.split import Claim
 from cip.score.figures.check import FigureCheck, check_figures
-from cip.score.figures.respelling import as_stated
+from cip.score.figures.reading import Figure
+from cip.score.figures.respelling import as_percentage, as_stated
 from cip.score.figures.vocabulary import direction
 from cip.score.figures.workings import Workings
 from cip.score.guards import find_veto
@@ -56,17 +57,18 @@ def _inspect(said: Claim, sources: Sources, workings: Workings) -> Inspection:
             return replace(inner, claim=said, ruling=replace(inner.ruling, verdict=verdict))
     question = workings.question
     evidence = sources.evidence_for(_FISCAL_YEAR.sub(r"20\1", said.text))
-    figures = check_figures(said.text, evidence, sources, workings)
+    text = as_percentage(said.text, evidence)
+    figures = check_figures(text, evidence, sources, workings)
     evidence = _with_figures(evidence, figures)
-    claim = replace(said, text=_FISCAL_YEAR.sub(r"20\1", as_stated(said.text, figures)))
+    claim = replace(said, text=_FISCAL_YEAR.sub(r"20\1", as_stated(text, figures)))
     ruling = figures.ruling
     if ruling is None or ruling.verdict == "supported":
-        ruling = superseded(said.text, evidence, figures, sources) or ruling
+        ruling = superseded(text, evidence, figures, sources) or ruling
     graph = GraphMatch([], reversed=False, cause_found=True)
     if ruling is None:
         graph = check_graph(claim, evidence, sources)
         ruling = find_veto(claim, evidence, graph, question)
-    computed = [f"That makes {figure.text}." for figure in figures.results]
+    computed = [f"That makes {_change(text, f)}{f.text}." for f in figures.results]
     premise = " ".join([read_together(graph.path) if graph.path else evidence.text, *computed])
     # Neighbours count, since a summary often joins a sentence with the one before it.
     around = [*evidence.nearby, *(s.previous for s in evidence.nearby if s.previous)]
@@ -86,6 +88,11 @@ def _inspect(said: Claim, sources: Sources, workings: Workings) -> Inspection:
         "figures": float(any(f.quantity for f in [*figures.matches, *figures.results])),
     }
     return Inspection(said, premise, claim.text, evidence, graph, ruling, features, [*new.values()])
+
+
+def _change(claim: str, result: Figure) -> str:
+    """The derivation has checked the direction of a change, so the premise may state it."""
+    return {1: "a rise of ", -1: "a fall of ", 0: ""}[direction(claim[: result.span.end])]
 
 
 def _with_figures(evidence: Evidence, figures: FigureCheck) -> Evidence:

@@ -14,6 +14,7 @@ _BROKEN_WORD = re.compile(r"(?<=[a-z])[-\u00ad] ?\r?\n\s{0,20}(?=[a-z])|\u00ad")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _PERIOD = re.compile(r"(?:19|20)\d\d|FY ?\d\d")
 _MOST_CELLS = 6
+_LONGEST_TITLE = 4  # terms
 _EXCERPT_WORDS = 24
 _YES = re.compile(r"yes|y|true|included|[✓✔✅☑]\ufe0f?", re.I)
 _NO = re.compile(r"no|n|false|not included|[✗✘❌✕☐]", re.I)
@@ -31,6 +32,8 @@ class SourceSentence:
     paragraph: int = -1
     unstruck: str | None = None  # the text with blanks for its struck words, if it has any
     labels: list["SourceSentence"] = field(default_factory=list)  # headings, lead-ins and header
+    headings: list["SourceSentence"] = field(default_factory=list)  # all that it stands under
+    is_label: bool = False  # whether it gives other sentences their scope
     previous: "SourceSentence | None" = None
     table: Table | None = None
 
@@ -55,6 +58,11 @@ class SourceSentence:
         if "-\n" in self.text and self.unstruck is None:  # The hyphen may be the word's own.
             spellings.add(self.text)
         return frozenset(term for spelling in spellings for term in terms(spelling))
+
+    @cached_property
+    def is_title(self) -> bool:
+        """Whether it only names the matter of other sentences."""
+        return self.is_label and len(self.terms) <= _LONGEST_TITLE and not self.text.endswith(".")
 
     @property
     def scope(self) -> list["SourceSentence"]:

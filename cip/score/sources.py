@@ -1,16 +1,18 @@
 """A response's sources, and the few sentences in them that could bear on a claim.
 
-Words carry fixed weights here, not weights from the context's statistics, so that unrelated
-text added to a context does not change which sentences a claim is checked against.
+A word's weight depends only on the sentences that share several words with the claim, so that
+unrelated text added to a context does not change which sentences the claim is checked against.
 """
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from cip.origins import Origin
 from cip.score.source_sentence import SourceSentence, blank_struck, read_together
+from cip.score.subjects import Sections
 from cip.search.results import Finding
 from cip.text.document import Document, document_of
 from cip.text.spans import Span
@@ -20,7 +22,10 @@ from cip.text.words import names, terms
 _NEARBY = 8
 _PREMISE_CHARS = 620
 _PREMISE_SENTENCES = 5
+_MOST_TITLES = 40
 _RUNNER_UP = 0.7
+_COMMON = 4  # A word that more of the related sentences have tells less about which one is meant.
+_SCOPE_WEIGHT = 0.7  # for a word of a heading, which says what a sentence is about
 _NAME_WEIGHT = 1.5
 # Numbers weigh little: a changed one must not lead away from the sentence with the right one.
 _NUMBER_WEIGHT = 0.4
@@ -32,6 +37,7 @@ class Evidence:
     premise: list[SourceSentence]  # the fewest sentences that cover the claim, the best one first
     nearby: list[SourceSentence]  # those, and the next most alike
     numbered: list[SourceSentence]  # others that give one of the claim's numbers on the same matter
+    sections: Sections
 
     @cached_property
     def text(self) -> str:
@@ -66,6 +72,9 @@ class Sources:
         for index, (sentence, source) in enumerate(zip(sentences, added, strict=True)):
             labels = sorted({*sentence.headings, *document.labels(index)})
             source.labels = title + [added[label] for label in labels]
+            source.headings = [added[heading] for heading in sentence.headings]
+            for label in source.labels:
+                label.is_label = True
             if (kept := sentence.span.of(unstruck)) != sentence.text:
                 source.unstruck = kept
             source.table = document.table(index)
@@ -85,14 +94,27 @@ class Sources:
         scores: dict[SourceSentence, float] = defaultdict(float)
         for term, weight in sorted(weights.items()):
             for sentence in self.holding(term):
-                scores[sentence] += weight if term in sentence.terms else 0.7 * weight
-        ranked = sorted(scores, key=lambda s: (0.01 * len(s.terms) - scores[s], s.order))
+                is_own = term in sentence.terms and not sentence.is_title
+                scores[sentence] += weight if is_own else _SCOPE_WEIGHT * weight
+        ranked = sorted(
+            scores, key=lambda s: (0.005 * len(s.terms) + 0.2 * s.is_title - scores[s], s.order)
+        )
         return ranked[:count]
 
+    def _discounted(self, weights: dict[str, float]) -> dict[str, float]:
+        """Lower the weight of words that many sentences on the claim's matter have."""
+        shared = Counter(sentence for term in weights for sentence in self.holding(term))
+        counts = {term: sum(shared[s] >= 2 for s in self.holding(term)) for term in weights}
+        return {t: weights[t] * math.sqrt(_COMMON / max(counts[t], _COMMON)) for t in weights}
+
     def evidence_for(self, claim: str) -> Evidence:
-        weights = term_weights(claim)
+        weights = self._discounted(term_weights(claim))
         words = frozenset(weights)
         nearby = self.most_alike(weights, 3 * _NEARBY)
+        titles = (s for term in sorted(words) for s in self.holding(term) if s.is_title)
+        named = [*dict.fromkeys(s for s in titles if s.terms & words)][:_MOST_TITLES]
+        sections = Sections(claim, named, nearby)
+        nearby = list(filter(sections.admit, nearby))
         premise = nearby[:1]
         denies = bool(NEGATION.search(claim))
 
@@ -109,7 +131,7 @@ class Sources:
             gains = {
                 sentence: sum(rest[term] for term in sorted(rest.keys() & sentence.scoped_terms))
                 for sentence in [*nearby, *self.most_alike(rest, _NEARBY)]
-                if _belongs(sentence, premise, words)
+                if _belongs(sentence, premise, words) and sections.admit(sentence)
             }
             fitting = (
                 sentence
@@ -133,9 +155,10 @@ class Sources:
             sentence
             for term in sorted(words - matter)
             for sentence in [s for s in self.holding(term) if s.scoped_terms & matter][:_NEARBY]
+            if sections.admit(sentence)
         ]
         nearest = list(dict.fromkeys([*premise, *related[:_NEARBY]]))
-        return Evidence(words, premise, nearest, numbered)
+        return Evidence(words, premise, nearest, numbered, sections)
 
 
 def term_weights(claim: str) -> dict[str, float]:

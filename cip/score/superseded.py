@@ -6,10 +6,11 @@ from cip.score.figures.check import FigureCheck
 from cip.score.figures.matching import Wording, confirms, other_period, same_kind
 from cip.score.figures.reading import Figure
 from cip.score.figures.stated import read_sentence
-from cip.score.figures.vocabulary import CORRECTS, REPLACES, WITHDRAWS, scope_words
+from cip.score.figures.vocabulary import CORRECTS, REPLACES, WITHDRAWS, is_month, scope_words
 from cip.score.rulings import Ruling, quoted
 from cip.score.source_sentence import SourceSentence
 from cip.score.sources import Evidence, Sources, name_terms
+from cip.score.subjects import members
 from cip.text.wording import NEGATION
 from cip.text.words import terms
 
@@ -25,16 +26,28 @@ _OLD_VALUE = re.compile(
     r"|replac\w+) $",
     re.I,
 )
+_FORMER = re.compile(
+    r"\b(?:initially|originally|formerly|used to|the (?:old|former) \w+ (?:said|was|had))\b"
+    r"(?:(?! (?:but|and|now)\b)[^,;\d])*$",
+    re.I,
+)
 _OLD_NAME = re.compile(r"\b(?:replac(?:es|ed)|instead of|in place of|from)(?: [A-Z]\w*){1,4}")
+_OLD_MEMBER = re.compile(r"\b(?:from|not|instead of) \w+ \w+")
+# A clause on how a contract may be changed changes nothing.
+_MAY_CHANGE = re.compile(r"\b(?:unless|may be|may only|no amendment|only (?:be|by))\b", re.I)
 _CLAUSE_NUMBER = re.compile(r"(?:(?:section|clause|article) )?(\d+(?:\.\d+)+)\b", re.I)
-_FOLLOWS = re.compile(r"(?:update|correction|it|this|that)\b", re.I)
+_FOLLOWS = re.compile(
+    r"(?:update|correction|it|this|that)\b"
+    r"|.{0,60}\b(?:the|this|that) (?:figure|number|date|amount)\b",
+    re.I,
+)
 _SAME_MATTER = 0.6  # the share of a claim's words
 
 
 def superseded(
     claim: str, evidence: Evidence, figures: FigureCheck, sources: Sources
 ) -> Ruling | None:
-    words = scope_words(claim)
+    words = frozenset(word for word in scope_words(claim) if not is_month(word))
     if not evidence.premise or not words or _HISTORY.search(claim):
         return None
     is_present = bool(_PRESENT.search(claim)) or not _PAST.search(claim)
@@ -64,6 +77,8 @@ def _replaced_by(sentence: SourceSentence) -> Ruling:
 
 def _is_old_value(figure: Figure) -> bool:
     text = figure.sentence.wording if figure.sentence and not figure.cell else ""
+    if _FORMER.search(text[max(figure.span.start - 60, 0) : figure.span.start]):
+        return True
     is_changed = bool(REPLACES.search(text) or re.search(r"\bnow\b", text))
     return is_changed and bool(
         _OLD_VALUE.search(text[max(figure.span.start - 40, 0) : figure.span.start])
@@ -101,6 +116,10 @@ def _differs(claim: str, figures: FigureCheck, old: SourceSentence, later: Sourc
             return not any(confirms(claimed, figure, wording) for figure in rivals)
     if re.search(WITHDRAWS, later.wording, re.I) and not re.search(r"replaced", later.wording):
         return not NEGATION.search(claim) and not re.search(WITHDRAWS, claim, re.I)
+    own, theirs = members(claim).keys(), members(_OLD_MEMBER.sub(" ", later.wording)).keys()
+    if {family for family, _ in own - theirs} & {family for family, _ in theirs - own}:
+        return True
     dropped = name_terms(claim) & old.terms - set(terms(_OLD_NAME.sub(" ", later.wording)))
     is_explicit = bool(REPLACES.search(later.wording)) and not figures.matches
+    is_explicit = is_explicit and not _MAY_CHANGE.search(later.wording)
     return is_explicit and bool(dropped and name_terms(later.wording) - old.scoped_terms)

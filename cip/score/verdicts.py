@@ -12,6 +12,7 @@ THRESHOLD = 0.5
 _PATH_FLOOR = 0.6  # A path supports its claim, whatever the model thinks.
 _VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its rank among the others.
 SETTLED = {True: 0.95, False: 0.05}
+_SAME_MATTER = 0.5  # the share of a claim's words
 _MOST_NEW_WORDS = 5
 
 
@@ -85,7 +86,7 @@ def judge(
     elif source is None:
         verdict, decided_by, reason = "unsupported", "no_source", "No source shares a word with it."
     else:
-        verdict = _weighed(probability, entailment)
+        verdict = _weighed(probability, inspection, entailment)
         decided_by = "graph" if path or entailment is None else "entailment"
         reason = _reason(inspection, verdict)
     return JudgedClaim(
@@ -105,10 +106,13 @@ def judge(
     )
 
 
-def _weighed(probability: float, entailment: Entailment | None) -> Verdict:
+def _weighed(probability: float, inspection: Inspection, entailment: Entailment | None) -> Verdict:
     if probability >= THRESHOLD:
         return "supported"
-    return "contradicted" if entailment and entailment.contradiction > 0.5 else "unsupported"
+    # The model also calls a claim contradicted by a source that is about something else.
+    is_opposed = entailment is not None and entailment.contradiction > 0.5
+    is_on_matter = inspection.features["in_best"] >= _SAME_MATTER
+    return "contradicted" if is_opposed and is_on_matter else "unsupported"
 
 
 def _reason(inspection: Inspection, verdict: Verdict) -> str:

@@ -23,6 +23,12 @@ _SPELLINGS = [
     )
 ]
 
+_DAYS = rf"{_DAY}(?: ?[-–] ?| to | and | until )(?P<last>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
+_RANGES = [
+    re.compile(rf"(?<![\d.,$-])\b{_DAYS} (?:of )?{_MONTH}(?![a-z])(?:,? {_YEAR})?"),
+    re.compile(rf"{_MONTH} {_DAYS}(?:,? {_YEAR}|(?=[.,;)](?!\d)|$))"),
+]
+
 Reading = frozenset[tuple[str, int]]  # Each part has a name, such as ("month", 6).
 
 
@@ -42,10 +48,23 @@ class Date:
 
 def read_dates(text: str) -> list[Date]:
     found = []
+    for spelling in _RANGES:
+        found += [date for match in spelling.finditer(text) for date in _ends(match)]
+        text = spelling.sub(lambda match: "_" * len(match[0]), text)
     for spelling in _SPELLINGS:
         found += [Date(_readings(m.groupdict()), Span(*m.span())) for m in spelling.finditer(text)]
         text = spelling.sub(lambda match: "_" * len(match[0]), text)
     return sorted(found, key=lambda date: date.span)
+
+
+def _ends(match: re.Match[str]) -> list[Date]:
+    """The two days of "3 to 7 June 2024" share its month and year."""
+    groups, middle = match.groupdict() | {"last": None}, match.start("last")
+    first_end = len(match.string[match.start() : middle].rstrip("-– ")) + match.start()
+    return [
+        Date(_readings(groups), Span(match.start(), first_end)),
+        Date(_readings(groups | {"day": match["last"]}), Span(middle, match.end())),
+    ]
 
 
 def _readings(groups: dict[str, str | None]) -> tuple[Reading, ...]:

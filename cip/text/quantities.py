@@ -47,12 +47,14 @@ Bound = Literal["", ">", ">=", "<", "<="]
 _BOUNDS: dict[Bound, str] = {
     ">=": r"at least|no(?:t)? (?:less|fewer|lower|younger) than|(?:a )?minimum of|≥",
     "<=": r"at most|up to|no(?:t)? (?:more|higher|greater|longer|older) than|(?:a )?maximum of"
-    r"|not (?:to )?exceed(?:ing)?|≤",
-    ">": r"(?:more|greater|higher|longer|older) than|over|above|exceed(?:s|ed|ing)?|in excess of|>",
-    "<": r"(?:less|fewer|lower|shorter|younger) than|under|below|<",
+    r"|not (?:to )?exceed(?:ing)?|capped at|limited to|≤",
+    ">": r"(?:more|greater|higher|longer|older|larger|bigger|heavier|taller|wider|faster) than"
+    r"|over|above|exceed(?:s|ed|ing)?|in excess of|>",
+    "<": r"(?:less|fewer|lower|shorter|younger|smaller|lighter|cheaper|slower) than|under|below|<",
 }
 _BOUND_AFTER = re.compile(
-    r"(?: [a-z]{1,12})? or (?:(?P<up>more|above|over|older|higher|longer|greater)"
+    r"(?: [a-z]{1,12})? (?:or|and(?= (?:above|over|older|under|below)\b(?! (?:the|an?|\d)\b))) "
+    r"(?:(?P<up>more|above|over|older|higher|longer|greater)"
     r"|less|fewer|below|under|younger|lower)\b(?! than)"
 )
 _QUANTITY = re.compile(
@@ -67,7 +69,8 @@ _QUANTITY = re.compile(
     rf"|{'|'.join(NUMBER_WORDS)})\b(?: \(\d{{1,3}}\))?)(?(inner)\)?)"
     r"(?:(?P<scale>\s(?:hundred|thousand|[mb]illions?|trillion)|\s?(?:bn|mn)|[kmb]"
     r"|(?(currency)\s?(?:mm|[mb])|(?!)))\b)?"
-    rf"(?:[ \xa0-]?(?P<unit>{'|'.join(spelling for spelling, _, _ in _UNITS)})(?![a-z]))?)",
+    r"(?:(?P<open> or (?:more|less|fewer))?[ \xa0-]?(?![$€£] ?\d)"
+    rf"(?P<unit>{'|'.join(spelling for spelling, _, _ in _UNITS)})(?![a-z]))?)",
     re.I,
 )
 _CLOCK = re.compile(r"\b(\d{1,2})(?:[:.](\d{1,2}))?\s?([ap])\.?m\b|\b(\d{1,2}):(\d\d)\b", re.I)
@@ -173,7 +176,8 @@ def _amount(match: re.Match[str]) -> Quantity:
     bound: Bound = next(
         (b for b, words in _BOUNDS.items() if said and re.fullmatch(words, said, re.I)), ""
     )
-    if after := _BOUND_AFTER.match(match.string, match.end()):
+    end = match.start("open") if match["open"] else match.end()
+    if after := _BOUND_AFTER.match(match.string, end):
         bound = ">=" if after["up"] else "<="
     return Quantity(
         number,
@@ -181,7 +185,7 @@ def _amount(match: re.Match[str]) -> Quantity:
         measure,
         scaled=scale != 1,
         rough=bool(match["about"]),
-        loose=word in _LOOSE and not measure and scale == 1,
+        loose=word == "both" or (word in _LOOSE and not measure and scale == 1),
         step=10.0 ** -len(digits.partition(".")[2]),
         bound=bound,
         is_year=is_year and not bound,

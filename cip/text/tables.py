@@ -22,6 +22,7 @@ _SCALE = re.compile(
     r"|[$€£¥]\s?(?:thousand|million|billion|['’]?000s?|mm|mn|bn|[kmb])\b|['’]000s?\b)",
     re.I,
 )
+_NOTE = re.compile(r"\W*(?:note\b|(?:all )?(?:figures|amounts|values|numbers)\b).{0,80}$", re.I)
 _EXCEPTION = re.compile(r"\bexcept\b[^)]*\bshare\b", re.I)
 _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}share\b|\bEPS\b", re.I)
 _BRACKETED_UNIT = re.compile(
@@ -147,7 +148,9 @@ class Table:
         if is_per_share(label, group):
             return None
         corner = [self._texts(row)[0] for row in self.header]
-        for far in (*corner, *(self._sentences[index].text for index in reversed(self.caption))):
+        above = [self._sentences[index].text for index in reversed(self.caption)]
+        below = [sentence.text for sentence in self._sentences[self.rows.stop : self.rows.stop + 1]]
+        for far in (*corner, *above, *filter(_NOTE.match, below)):
             if scale := _SCALE.search(far):
                 return scale[0]
         return None

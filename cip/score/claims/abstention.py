@@ -95,7 +95,7 @@ def _parts_not_declined(refusals: list[Statement], question: Question) -> list[f
 def _fits_as_answer(statement: Statement, question: Question, refusal: Statement) -> bool:
     nearness = _nearness(statement, question)
     if _ABOUT_SOURCES.match(statement.text):
-        return nearness == 1
+        return nearness == 1 and not NEGATION.search(statement.text)
     # "I am not sure, but ..." hedges the answer that follows it.
     if statement.span == refusal.span and _HEDGE.search(refusal.text):
         return True

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from cip.score.claims.clauses import as_sentence
+from cip.score.claims.frames import DOCUMENT
 from cip.text.parser import parse
 from cip.text.relations import SUBJECTS
 from cip.text.sentences import split_sentences
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _ASKING = ("what", "which", "who", "whom", "whose", "where", "when", "why", "how")
+_WHAT_IS_SAID = re.compile(rf"what do(?:es)? (?:it|(?:the|this) {DOCUMENT}) say\??", re.I)
 _INTRODUCES = {"where": "in", "when": "in", "why": "because of", "how": "by"}
 _PREPOSITIONS = (
     "in",
@@ -31,6 +33,8 @@ _PREPOSITIONS = (
 
 
 def join_answer(question: str, answer: str) -> str:
+    if _WHAT_IS_SAID.fullmatch(question.strip()):
+        return as_sentence(answer)
     doc = _parse_question(question)
     answer = re.sub(
         r"^(?:A|An|The|Because|By|In|On|At|Due)\b(?= [a-z\d])", _lower, answer.rstrip(" .!")

@@ -5,14 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cip.score.figures.comparisons import check_comparison, may_compare
+from cip.score.figures.counting import counted
 from cip.score.figures.derivation import derive
 from cip.score.figures.expressions import read_equations
 from cip.score.figures.inputs import input_groups
 from cip.score.figures.matching import Wording, confirms, shared
 from cip.score.figures.quoting import describe, find_quoted
 from cip.score.figures.reading import Figure, Figures, read_figures
+from cip.score.figures.sides import other_side
 from cip.score.figures.stated import stated_near
-from cip.score.figures.vocabulary import FALL, REPORTING, direction, run_together, scope_words
+from cip.score.figures.vocabulary import (
+    FALL,
+    REPORTING,
+    direction,
+    is_month,
+    run_together,
+    scope_words,
+)
 from cip.score.figures.workings import Result, Workings, shown
 from cip.score.figures.years import other_year, unknown_number
 from cip.score.rulings import Ruling
@@ -63,6 +72,7 @@ def check_figures(
     check.ruling = (
         next(iter(faults), None)
         or _against_direction(claim, check)
+        or other_side(claim, check.matches)
         or (check_comparison(claim, stated, workings) if compares else None)
         or (None if check.results or chains else other_year(claim, read, evidence.nearby))
         or (None if chains else unknown_number(claim, read, near, sources, workings))
@@ -83,7 +93,8 @@ def _account_for(
     check: FigureCheck,
 ) -> list[Ruling]:
     """Fill in the check's matches and results, and return the faults of the other figures."""
-    wording, faults = Wording(claim, workings.leaves_out_scale), []
+    wording = Wording(claim, workings.leaves_out_scale)
+    faults: dict[Figure, Ruling] = {}
     found = {figure: find_quoted(figure, stated, wording) for figure in claimed}
     check.matches = {figure: one for figure, one in found.items() if isinstance(one, list)}
     own = [replace(one[0], role=f.role or one[0].role) for f, one in check.matches.items()]
@@ -96,6 +107,7 @@ def _account_for(
             if derived := derive(figure, claim, groups):
                 written = derived.value * figure.quantity.number / figure.quantity.value
                 result = Result(derived.value, written, str(derived), derived.inputs)
+            result = result or counted(figure, evidence.premise, workings.question)
         # A date that only repeats the question sets the claim's period, and is no fact of its own.
         is_asked = figure.date and any(confirms(figure, f, wording) for f in workings.asked.figures)
         if result:
@@ -103,10 +115,15 @@ def _account_for(
             words, years = result.words | figure.words, figure.years or result.years
             workings.results.append(replace(result, words=words, years=years, is_final=True))
         elif not (is_asked and fault.verdict == "unsupported"):
-            faults.append(fault)
-            workings.rejected.append(figure)
+            faults[figure] = fault
+    # An amount that the question supposes, as in "what do three tickets cost?", may be an input.
+    given = [f for result in check.results.values() for f in result.inputs if f.sentence is None]
+    faults = {
+        f: fault for f, fault in faults.items() if not any(confirms(f, g, wording) for g in given)
+    }
+    workings.rejected += faults
     workings.quoted += [one[0] for figure, one in check.matches.items() if figure.quantity]
-    return faults
+    return list(faults.values())
 
 
 def _against_direction(claim: str, check: FigureCheck) -> Ruling | None:
@@ -132,10 +149,12 @@ def _settled(claim: str, check: FigureCheck, workings: Workings) -> Ruling | Non
     if NEGATION.search(claim) or causal_cues(claim):
         return None
     words = scope_words(claim)
-    rest = {word for word in words - REPORTING - workings.words if not word.endswith(".")}
+    rest = {word for word in words - REPORTING - workings.words if not is_month(word)}
     for figure in check.used:
         rest -= figure.words | (figure.sentence.scoped_terms if figure.sentence else set())
         rest -= run_together(rest, figure.cell.row_label) if figure.cell else set()
+    if not all(result.inputs for result in check.results.values()):
+        return None  # A count fits by chance too often to settle anything.
     if check.equations:
         return check.equations[0] if len(rest) <= _LONGEST_RESULT_NAME else None
     for claimed, found in cells.items():

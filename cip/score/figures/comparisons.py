@@ -16,16 +16,21 @@ from cip.text.words import terms
 _EXTREME = re.compile(
     r"\b(?:(?P<top>most|largest|highest|biggest|greatest)|least|fewest|smallest|lowest)\b", re.I
 )
+_THAN = re.compile(
+    r"\b(?:(?P<more>more|higher|larger|greater|bigger)|less|fewer|lower|smaller)\b.{0,60}? than ",
+    re.I,
+)
 _COMPARING = REPORTING | frozenset(
     terms("slight slightly still instead improving improved upward downward trend appear")
-    + terms("largest highest biggest greatest fewest smallest lowest")
+    + terms("largest highest biggest greatest fewest smallest lowest larger greater bigger smaller")
 )
 # For these, an improvement is a fall.
 _BURDEN = re.compile(r"cost|expense|debt|loss|liabilit|error|defect|death|time", re.I)
 
 
 def may_compare(claim: str) -> bool:
-    return bool(direction(claim) or _EXTREME.search(claim)) and not causal_cues(claim)
+    compares = direction(claim) or _EXTREME.search(claim) or _THAN.search(claim)
+    return bool(compares) and not causal_cues(claim)
 
 
 def check_comparison(claim: str, stated: Sequence[Figure], workings: Workings) -> Ruling | None:
@@ -36,6 +41,10 @@ def check_comparison(claim: str, stated: Sequence[Figure], workings: Workings) -
         return (
             None if NEGATION.search(claim) else _extreme(claim, bool(extreme["top"]), named, cells)
         )
+    if (than := _THAN.search(claim)) and (ruling := _between_rows(claim, than, named)):
+        return ruling
+    if not direction(claim):
+        return None
     if re.search(r"improv", claim) and _BURDEN.search(claim):
         return None
     matter = words - _COMPARING
@@ -51,7 +60,10 @@ def check_comparison(claim: str, stated: Sequence[Figure], workings: Workings) -
     if not values:
         most = max((len(figure.words & words) for figure in named), default=0)
         rows = [figure for figure in named if len(figure.words & words) == most]
-        if len({figure.sentence for figure in rows}) != 1:
+        rows = rows or [f for f in stated if not f.cell and matter and matter <= f.words]
+        periods = [figure.years for figure in rows if figure.quantity and figure.years]
+        is_one_item = len({figure.sentence for figure in rows}) == 1
+        if not is_one_item or (not named and len(set(periods)) < len(periods)):
             return None
         values = {f: f.quantity.value for f in rows if f.quantity and f.years}
     return _trend(claim, matter, values, workings)
@@ -78,6 +90,30 @@ def _trend(
     holds = (said * (values[new] - values[old]) > 0) != bool(NEGATION.search(claim))
     reason = f"It was {old.text} in {years[0]} and {new.text} in {years[1]}."
     return Ruling("supported" if holds else "contradicted", "arithmetic", reason, new.sentence)
+
+
+def _between_rows(claim: str, than: re.Match[str], named: list[Figure]) -> Ruling | None:
+    """Compare the row that is named before "than" with the one after it, in the claim's column."""
+    words = scope_words(claim)
+    claimed = Figure("", Span(0, 0), None, words=words, years=years_in(claim))
+    sides = []
+    for part in (claim[: than.end()], claim[than.end() :]):
+        own = [f for f in named if is_named(scope_words(part), f) and not other_period(claimed, f)]
+        counts = {figure: len(shared(claimed, figure)) for figure in own}
+        sides += [f for f, count in counts.items() if count == max(counts.values())] or [claimed]
+    if len(sides) != 2 or NEGATION.search(claim):
+        return None
+    first, second = sides
+    if not (first.quantity and second.quantity) or first.sentence is second.sentence:
+        return None
+    # One word is left for the verb, as in "sold more than".
+    rest = words - _COMPARING - first.words - second.words - _header_words(first)
+    if _column(first) != _column(second) or len(rest) > 1:
+        return None
+    gap = first.quantity.value - second.quantity.value
+    holds = gap > 0 if than["more"] else gap < 0
+    reason = f"The {describe(first)}, against {second.text}."
+    return Ruling("supported" if holds else "contradicted", "table", reason, first.sentence)
 
 
 def _extreme(claim: str, is_top: bool, named: list[Figure], cells: list[Figure]) -> Ruling | None:

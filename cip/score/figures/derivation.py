@@ -20,7 +20,11 @@ _CHANGE = re.compile(
 _DIFFERENCE = re.compile(
     rf"{_CHANGE.pattern}|\b(?:free|remain|left|working|profit|exceed|lasted|surplus|not\b)", re.I
 )
-_SUM = re.compile(r"\b(?:total|sum|combined|(?:al)?together|in all|both|overall|across|and)", re.I)
+_SUM = re.compile(
+    r"\b(?:total|sum|combined|(?:al)?together|in all|both|overall|across|and|jointly|between them"
+    r"|(?:over|for|in) the (?:two|three|four))",
+    re.I,
+)
 _MEAN = re.compile(r"\b(?:average|mean)", re.I)
 _RATIO = re.compile(r"\b(?:ratio|times|per\b|each|turnover|multiple|return|RO[AE]|rate)", re.I)
 _PRODUCT = re.compile(r"\b(?:total|cost|in all|altogether|pay|comes? to)", re.I)
@@ -147,8 +151,18 @@ def _amounts(
     kinds, product = {old.kind, new.kind}, _value(old) * _value(new)
     if kinds == {claimed.kind, "percent"}:
         yield Derivation((old, new), "{} × {}", product / 100, False, True)
-    elif claimed.kind and kinds == {claimed.kind, ""} and _PRODUCT.search(claim):
+    elif kinds == {claimed.kind, ""} and (
+        _is_rate(old, new) or (claimed.kind and _PRODUCT.search(claim))
+    ):
         yield Derivation((old, new), "{} × {}", product, False, True)
+
+
+def _is_rate(first: Figure, second: Figure) -> bool:
+    """Tell whether a source gives the second for each of the first, as in "18 rows of 20 seats"."""
+    if first.sentence is None or first.sentence is not second.sentence or first.cell:
+        return False
+    text = first.sentence.wording[first.span.end : second.span.end + 20]
+    return bool(re.match(r" \w+ of \d|.*\b(?:each|per|apiece)\b", text))
 
 
 def _difference(old: Figure, new: Figure, is_dated: bool) -> Derivation:

@@ -12,6 +12,12 @@ from cip.score.figures.workings import Workings
 from cip.score.sources import Evidence
 
 _RECENT = 4
+# The rows that a common measure of accounts is computed from, which its name does not tell.
+_DEFINITIONS = {
+    "working capital": "current assets, current liabilities",
+    "free cash flow": "net cash provided by operations, operating activities, capex",
+    "return on": "net income",
+}
 _WHOLE = re.compile(r"(?:total |net ){0,2}(?:revenues?|sales)|total", re.I)
 
 
@@ -25,7 +31,8 @@ def input_groups(
     workings: Workings,
 ) -> Iterator[Sequence[Figure]]:
     """Yield sets of inputs, the likeliest first. `own` are those that the claim itself quotes."""
-    words, years = scope_words(claim), years or workings.asked.years
+    parts = (items for name, items in _DEFINITIONS.items() if name in claim.lower())
+    words, years = scope_words(" ".join([claim, *parts])), years or workings.asked.years
     compares = bool(direction(claim) or re.search(r"change|average", claim, re.I))
     if len(years) == 1 and compares:
         years |= {max(years) - 1}
@@ -42,6 +49,8 @@ def input_groups(
     yield recent[-2:]
     yield prose
     yield recent
+    for supposed in workings.asked.figures[:_RECENT]:
+        yield from ([supposed, figure] for figure in (named or prose)[:_RECENT])
     if len(named) < 2:
         yield _named_cells(claimed, words | scope_words(workings.question), cells, is_share)
 
@@ -57,6 +66,8 @@ def _named_cells(
     named = [figure for figure in cells if is_named(words, figure)]
     if not named and "total" in words and claimed.kind == "percent":
         named = [figure for figure in cells if _is_whole(figure)]
+    if not most and "total" in words:
+        best = cells
     if not named and len(set(map(_column, best))) == 1 and len(best) > 2:
         return [figure for figure in best if not _is_whole(figure)]
     if not named and len({figure.sentence for figure in best}) <= 2:

@@ -1,5 +1,6 @@
 """Tell whether a stated figure is the claimed one: its amount, bound, sign and scope."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -83,7 +84,7 @@ def other_period(claimed: Figure, stated: Figure) -> bool:
     return bool(claimed.years and stated.years) and not claimed.years & stated.years
 
 
-def displaces(rival: Figure, match: Figure, claimed: Figure) -> bool:
+def displaces(rival: Figure, match: Figure, claimed: Figure, claim: str) -> bool:
     """Tell whether the claim is about `rival`, although it has the amount of `match`."""
     if not same_kind(claimed, rival) or (rival.cell and other_period(claimed, rival)):
         return False
@@ -96,11 +97,29 @@ def displaces(rival: Figure, match: Figure, claimed: Figure) -> bool:
         return is_named(claimed.words, rival) and (ours < theirs or better_named)
     if not ours < theirs or theirs - ours <= REPORTING or bool(rival.cell) != bool(match.cell):
         return False
-    later, earlier = match.sentence, rival.sentence
-    if later and earlier and later.order > earlier.order and REPLACES.search(later.wording):
+    # A claim that gives both figures has not swapped them, where one has no words of its own.
+    is_vague = not (match.words - rival.words or match.years - rival.years or match.role)
+    if _other_unit(claimed, rival) or (is_vague and rival.text in claim):
         return False
+    later, earlier = match.sentence, rival.sentence
+    if later and earlier:
+        # The new value of a change, and the old one in a claim of that change, keep their place.
+        is_new = (later.order, match.span) > (earlier.order, rival.span)
+        between = later.wording[rival.span.end if later is earlier else 0 : match.span.end]
+        if is_new and REPLACES.search(between if later is earlier else later.wording):
+            return False
+        if claimed.role == "from" and later.order < earlier.order and rival.text in claim:
+            return False
     covers = len(claimed.words & rival.words) >= _SAME_MATTER * len(claimed.words - REPORTING)
     return rival.sentence is match.sentence or covers
+
+
+def _other_unit(claimed: Figure, rival: Figure) -> bool:
+    """Tell whether the rival is a conversion, as in "30 km (20 miles)", or of another order."""
+    own, other = claimed.quantity, rival.quantity
+    if not (own and other and own.number and other.number) or own.scaled or other.scaled:
+        return False
+    return not math.isclose(own.value / own.number, other.value / other.number)
 
 
 def _gives_date(claimed: Figure, stated: Figure) -> bool:

@@ -38,7 +38,7 @@ def find_quoted(
         match
         for match in agreeing
         if not (match.cell and other_period(claimed, match))
-        and not any(displaces(rival, match, claimed) for rival in others)
+        and not any(displaces(rival, match, claimed, wording.text) for rival in others)
     ]
     return closest(claimed, valid) or _fault(claimed, agreeing, others)
 

@@ -18,7 +18,7 @@ _NO_AMOUNT = re.compile(
     r"\b(?:step|passage|source|option|method)s? \d+(?:(?:-|, | and | to | through )\d+){0,20}"
     r"|\bthe (?:two\b|(?:three|four|five)(?![ -]\w))|\b\d{1,3}0['’]?s\b"
     r"|\b\d{1,2}-?[KQ]\b(?<=-.)"
-    r"|\b(?:\w+|\d) decimal\b|\bfor every \W?1\b|\b(?:two|three)-year period"
+    r"|\b(?:\w+|\d) decimal\b|\bfor every \W?1\b|\b(?:two|three)-year period|\) ?[*×x] ?100\b"
     r"|^\d+(?:\.\d+)+\.? (?=(?-i:[A-Z]))",
     re.I,
 )
@@ -36,7 +36,7 @@ _SEPARATORS = [
 ]
 _COMMENT = re.compile(r",? (?:which|(?:primarily |mainly )?(?:driven|due)|because)\b|, [a-z]+ing\b")
 _COMPARES = re.compile(r"\b(?:compared|versus|vs|against|than|from)\b")
-_YEAR = re.compile(r"(?<![\d$€£.,])(?:19|20)\d\d(?![\d%]|[.,]\d)|(?<=FY)\d\d\b|(?<=FY )\d\d\b")
+_YEAR = re.compile(r"(?<![\d$€£.,])(?:1\d|20)\d\d(?![\d%]|[.,]\d)|(?<=FY)\d\d\b|(?<=FY )\d\d\b")
 _BASE_YEAR = re.compile(
     r"\b(?:compared (?:to|with)|than|versus|vs\.?|from|since|over)[a-zA-Z ]{0,14}$"
 )

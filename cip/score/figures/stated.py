@@ -34,6 +34,7 @@ def stated_near(claim: str, question: str, evidence: Evidence, sources: Sources)
         for text in (claim, question):
             words = dict.fromkeys([*terms(text), *scope_words(text)], 1.0)
             rows += sources.most_alike(words, _ROWS_RANKED)
+    rows = list(filter(evidence.sections.admit, rows))
     tables = list(dict.fromkeys(row.table for row in rows if row.cells))[:_MOST_TABLES]
     sentences = [part for sentence in near for part in (sentence, *sentence.scope)]
     for table in tables:

@@ -54,7 +54,7 @@ FALL = re.compile(
 # Words that put a new statement in the place of an old one.
 CORRECTS = (
     r"correction(?: ?[:(,–—-]| to\b| notice|$)|corrected\b|errat|restated|revis(?:ed|ion)"
-    r"|should (?:have )?read|in error|recount"
+    r"|should (?:have )?read|in error|recount|scratch that|please disregard"
 )
 WITHDRAWS = (
     r"no longer|(?:is|are|was|were|been|hereby) (?:deleted|withdrawn|rescinded|revoked|repealed"
@@ -65,7 +65,8 @@ REPLACES = re.compile(
     r"|update[d:]|with effect from|effective (?:from|immediately|\d|(?-i:[A-Z]))"
     r"|from now on|instead\b(?! of)"
     r"|(?:is|are|will|must) now\b|now (?:is|are|costs?)\b"
-    r"|(?:changed|moved|postponed|rescheduled|extended|shortened|raised|lowered|(?:is|been) "
+    r"|(?:changed|moved|postponed|rescheduled|delayed|deferred|(?:pushed|put|moved) back"
+    r"|brought forward|relocated|switched|extended|shortened|raised|lowered|(?:is|been|later|then) "
     r"(?:reduced|increased)) (?:to|from)\b)",
     re.I,
 )
@@ -81,7 +82,8 @@ REPORTING = frozenset(
         "consolidated statement statements balance sheet table row line item data information "
         "based according change difference sum combined together altogether average ratio rate "
         "margin share times increase decrease rose fell grew growth decline drop higher lower "
-        "fewer less least showing indicating improvement earlier overall YoY now finally"
+        "fewer less least showing indicating improvement earlier overall YoY now finally "
+        "next subtract add divide multiply find take use need comes"
     )
 )
 
@@ -95,6 +97,10 @@ def scope_words(text: str) -> Words:
     marks += [month[:3].lower() + "." for month in _MONTH.findall(text)]
     rest = without_quantities(re.sub(r"\b[A-Z]{1,3}-?\d{1,4}\b", " ", text))
     return frozenset([*marks, *terms(rest)])
+
+
+def is_month(word: str) -> bool:
+    return word.endswith(".")
 
 
 def is_mark(text: str, start: int) -> bool:

@@ -22,7 +22,9 @@ def other_year(claim: str, read: Figures, nearby: Sequence[SourceSentence]) -> R
     needed = max(_SAME_MATTER * len(words), 2, *counts.values())
     alike = [sentence for sentence, count in counts.items() if count >= needed]
     theirs = _years(alike) if read.years else frozenset()
-    if theirs - read.years and (wrong := read.years - theirs):
+    if theirs - read.years and (
+        wrong := {y for y in read.years - theirs if str(y) not in alike[0].terms}
+    ):
         reason = f"It says {min(wrong)}, but the source says {quoted(alike[0].wording)}."
         return Ruling("contradicted", "date", reason, alike[0])
     return None
@@ -37,7 +39,8 @@ def unknown_number(
     for year in sorted(read.years - _years(near)):
         # A question may set the period, and name a fiscal year as the source does not.
         is_period = sources.holding(str(year)) or "FY" in question
-        if not (year in workings.asked.years and is_period):
+        is_amount = any(str(year) in sentence.terms for sentence in near)  # such as "1,500"
+        if not is_amount and not (year in workings.asked.years and is_period):
             return Ruling("unsupported", "date", f"The sources do not give {year} for this.")
     text = " ".join(part.wording for sentence in near for part in (*sentence.scope, sentence))
     known = quantities(f"{text} {question}") if read.names else []

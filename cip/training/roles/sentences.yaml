@@ -124,6 +124,9 @@ refusal: |
   <but> (none|neither) of <the_source> (<says>|<say>) <asked>.
   <but> nowhere (in <the_source> is <asked> <said>|does <the_source> <say> <asked>).
   <but> no <exact> (<information>|<source>) (<about>|) (is|was|are|has been) (given|provided|available|made|found|stated|included|offered) (in <the_source>|here|).
+  <but> (there isn't|there is not|I don't see|I can't see) (a|an|any) (<word>|<word>|price|date|name) (<said>|<said> in <the_source>|in <the_source>|anywhere in <the_source>).
+  <but> <the_source> (does not|doesn't|do not|don't) (give|provide|list|name|state|include|quote) (a|an|any|the) (price|date|name|reason|figure|number|time|amount|total|address).
+  <but> (the answer|that|this|that <information>|what you ask for|what you are looking for) (isn't|is not) (in there|in here|here|there|in what I have|in <the_source>).
   <but> no (date|name|price|reason|author|amount|figure|cause|owner|number) (is|was) <said> in <the_source>.
   <but> (I|I|we|one) (cannot|can't|could not|couldn't|can not) <firmly> <know> <asked> <from>.
   <but> (I am|I'm|I was|we are|I have been) (unable|not able|not in a position) to <firmly> (<know>|provide|give you|comment on|help with|respond to) <asked> <from>.
