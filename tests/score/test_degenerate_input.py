@@ -2,16 +2,18 @@
 
 import pytest
 
-from benchmarks.degenerate_input import PARSERS, USUAL, degenerate_units, repeated
+from benchmarks.degenerate_input import PARSERS, SENTENCE_PARSERS, USUAL, degenerate_units, repeated
 from cip.corpus.limits import ANSWER_CHARS, QUESTION_CHARS
 from cip.score.claims import split
 from cip.score.claims.split import split_response
+from cip.text.sentences import LONGEST
 
 CONTEXT = "The trial enrolled 640 patients."
 UNITS = list(degenerate_units(seed=0, mixtures=10))
+IN_SUPPORT = ("dates", "amounts", "plain tables", "source", "question of a claim")
 
 
-@pytest.mark.parametrize("name", PARSERS)
+@pytest.mark.parametrize("name", [name for name in PARSERS if name not in IN_SUPPORT])
 def test_every_parser_gets_through_ten_times_the_usual_size(name, monkeypatch):
     # The dependency parser sees one bounded sentence at a time, and would take minutes here.
     monkeypatch.setattr(split, "_claims", lambda statements, question: [])
@@ -20,6 +22,32 @@ def test_every_parser_gets_through_ten_times_the_usual_size(name, monkeypatch):
         assert all(correct in (True, False) and 0 <= f1 <= 1 for correct, f1 in results)
     else:
         assert len(results) == len(UNITS)
+
+
+@pytest.mark.parametrize("name", ["dates", "amounts", "plain tables"])
+def test_what_is_read_from_a_long_run_lies_inside_it(name):
+    for text in (repeated(unit, 10 * USUAL) for unit in UNITS):
+        assert all(0 <= one.span.start < one.span.end <= len(text) for one in PARSERS[name](text))
+
+
+@pytest.mark.parametrize("name", ["source", "question of a claim"])
+def test_a_long_run_beside_a_stated_fact_leaves_it_unopposed(name):
+    for unit in UNITS:
+        stated, *_ = PARSERS[name](repeated(unit, 10 * USUAL))
+        assert stated.ruling is None, unit
+
+
+def test_the_readers_of_a_sentence_get_through_the_longest_one():
+    for text in (repeated(unit, LONGEST) for unit in UNITS):
+        figures, equations, names = (read(text) for read in SENTENCE_PARSERS.values())
+        assert all(figure.text == figure.span.of(text) for figure in figures.figures)
+        assert equations[0][0].symbols.count("+") == 1
+        assert all(name in text for name in names.values())
+
+
+@pytest.mark.parametrize("piece", ["(", "1 + ", "9", "9 ** ", "$1, ", "between 1 and ", "-"])
+def test_degenerate_figures_are_not_supported(score_by_graph, piece):
+    assert score_by_graph(f"The total = {piece * 300}9.", CONTEXT).ac == 0
 
 
 @pytest.mark.parametrize("unit", UNITS[::8], ids=repr)

@@ -1,201 +1,50 @@
-"""What supports a claim. The cases are model-written and model-labelled."""
+"""What supports a claim."""
+
+import json
+import random
+import shutil
 
 import pytest
 
-STACKED = (
-    "Table of Contents\n41\nNORROWBY GLASS INC.\nSTATEMENTS OF OPERATIONS\n"
-    "(In millions, except per share data)\n \nDecember 31,\n2023\nDecember 31,\n2022\n"
-    "Total net sales\n$\n9,410 $\n8,250\nCost of sales\n(5,120)\n(4,790)\n"
-    "Operating income\n1,577 \n1,302 \nNet income (loss)\n(214)\n688\n"
-    "Diluted earnings per share\n(0.42)\n1.35\n"
-)
-SHOPS = (
-    "| Shop | Staff | Orders | Refunds |\n|---|---|---|---|\n| Dunmore | 14 | 920 | 31 |\n"
-    "| Eastlea | 9 | 480 | 57 |\n| Fenwick | 22 | 1,350 | 12 |"
-)
-PLANS = "| Plan | Audit log | Sharing |\n|---|---|---|\n| Solo | ✗ | ✓ |\n| Firm | ✓ | ✓ |"
-CITIES = "Name | City | Team\nInes Roth | Graz | Design\nTom Vale | Cork | Finance"
-HEATERS = (
-    "# Ember heater\n\n## Power\n\nIt draws 900 watts.\n\n"
-    "# Blaze heater\n\n## Power\n\nIt draws 2,000 watts."
-)
-AMENDED = (
-    "7.1 Notice. Either party may end the lease on ninety (90) days' notice.\n\nAddendum\n\n"
-    "Clause 7.1 is replaced by the following: Either party may end the lease on 45 days' notice."
-)
-VISITS = "The zoo had 240,000 visitors in 2021 and 300,000 visitors in 2022."
+from cip.config import ScorerSettings
+from cip.models.interface import Reply
+from cip.records import Record
+from cip.resources import VERIFIER_ADAPTER
+from cip.score.scorer import Scorer
+from tests.score.support_cases import CLAIMS, STACKED
 
-# Each source has claims that it supports, and claims that it does not.
-CASES = [
-    (
-        STACKED,
-        [
-            "Operating income in 2023 was $1.6 billion.",
-            "Operating income was $1,577,000,000 in FY23.",
-            "Revenue in 2022 was $8,250 million.",
-            "COGS for 2023 was $5,120 million.",
-            "The company made a net loss of $214 million in 2023.",
-            "Diluted EPS was $1.35 in 2022.",
-            "Revenue grew by 14.1% in 2023.",
-            "Operating income rose by $275 million from 2022 to 2023.",
-            "The operating margin in 2023 was 16.8%.",
-            "Operating income increased in 2023.",
-            "Margin = ($1,577 / $9,410) * 100 = 16.76%. The operating margin was about 16.8%.",
-            "Gross profit = $9,410 million - $5,120 million. Gross profit was $4,290 million.",
-        ],
-        [
-            "Operating income in 2023 was $1,302 million.",
-            "Operating income in 2021 was $1,302 million.",
-            "Operating income in 2023 was $1,577 billion.",
-            "Operating income in 2023 was $1,577.",
-            "Operating income in 2023 was $1.5 billion.",
-            "Net income in 2023 was $214 million.",
-            "Net income in 2023 was $1,577 million.",
-            "Advertising in 2023 was $1,577 million.",
-            "Diluted EPS was $1.35 million in 2022.",
-            "Revenue grew by 15.1% in 2023.",
-            "Revenue fell by 14.1% in 2023.",
-            "Operating income fell in 2023.",
-            "The operating margin in 2023 was 15.8%.",
-            "Margin = ($1,577 / $9,410) * 100 = 18.76%.",
-            "Margin = ($1,677 / $9,410) * 100 = 17.82%.",
-            "For 2023, the margin is $1,302 / $8,250 = 15.8%.",
-            "Ratio = $1,577 / ($9,410 - $9,410) = 1.",
-        ],
-    ),
-    (
-        SHOPS,
-        [
-            "Eastlea had 57 refunds.",
-            "Fenwick took 1,350 orders.",
-            "Fenwick had the most orders.",
-            "The shops had 45 staff in total.",
-            "Dunmore had 440 more orders than Eastlea.",
-            "Dunmore had more than 900 orders.",
-        ],
-        [
-            "Eastlea had 31 refunds.",
-            "Fenwick had 12 staff.",
-            "Dunmore had the most refunds.",
-            "The shops had 46 staff in total.",
-            "Eastlea had more than 900 orders.",
-        ],
-    ),
-    (
-        PLANS,
-        ["The Firm plan has an audit log.", "The Solo plan has no audit log."],
-        ["The Solo plan has an audit log.", "The Firm plan does not include sharing."],
-    ),
-    (CITIES, ["Tom Vale is in Cork."], ["Tom Vale is in Graz.", "Ines Roth is in Finance."]),
-    (HEATERS, ["The Blaze heater draws 2,000 watts."], ["The Ember heater draws 2,000 watts."]),
-    (
-        VISITS,
-        [
-            "The zoo had 300,000 visitors in 2022.",
-            "Visitors rose by 25% from 2021 to 2022.",
-            "The zoo had 60,000 more visitors in 2022 than in 2021.",
-            "The zoo had over 250,000 visitors in 2022.",
-        ],
-        [
-            "The zoo had 300,000 visitors in 2021.",
-            "Visitors rose by 35% from 2021 to 2022.",
-            "The zoo had over 250,000 visitors in 2021.",
-            "Visitors fell from 240,000 to 300,000.",
-        ],
-    ),
-    (
-        "Bags may weigh up to 23 kg.",
-        ["Bags may weigh at most 23 kg.", "Bags may weigh no more than 23 kg."],
-        ["Bags must weigh at least 23 kg.", "Bags may weigh up to 32 kg."],
-    ),
-    (
-        "The storm closed more than 200 schools.",
-        ["The storm closed over 200 schools.", "The storm closed more than 150 schools."],
-        ["The storm closed fewer than 200 schools.", "The storm closed more than 300 schools."],
-    ),
-    (
-        "The lambs weighed 4 kg, 5 kg and 8 kg.",
-        ["All the lambs weighed under 10 kg.", "The lambs weighed 17 kg in total."],
-        ["All the lambs weighed between 3 kg and 6 kg."],
-    ),
-    (
-        "The patent was granted on the 2nd of February 2016.",
-        ["The patent was granted on 2016-02-02.", "The patent was granted in February 2016."],
-        ["The patent was granted on Feb. 20, 2016.", "The patent was granted in 2017."],
-    ),
-    (
-        "The drill costs €80 in Spain, whereas it costs €95 in Sweden.",
-        ["In Sweden the drill costs €95."],
-        ["In Spain the drill costs €95.", "The drill costs $80 in Spain."],
-    ),
-    (
-        "The north and south wings have 40 and 65 beds, respectively.",
-        ["The north wing has 40 beds."],
-        ["The north wing has 65 beds.", "The south wing has 40 beds."],
-    ),
-    (
-        "Sales were £3.1m in Q1 and £4.4m in Q2.",
-        ["Second quarter sales were £4.4 million."],
-        ["Sales in the first quarter were £4.4 million."],
-    ),
-    ("The low was −7 °C.", ["The low was minus 7 °C."], ["The low was 7 °C."]),
-    (
-        "Harnwell acquired Tessaly in 2019.",
-        ["Tessaly was acquired by Harnwell."],
-        ["Tessaly acquired Harnwell in 2019.", "Harnwell was acquired by Tessaly."],
-    ),
-    (
-        "The supplier shall indemnify the buyer against all losses.",
-        ["The supplier must indemnify the buyer."],
-        ["The buyer shall indemnify the supplier against all losses."],
-    ),
-    (
-        "The inspector asked whether the boiler was faulty.",
-        ["The inspector asked whether the boiler was faulty."],
-        ["The boiler was faulty."],
-    ),
-    ("Is the bridge safe? Engineers will report in May.", [], ["The bridge is safe."]),
-    (
-        AMENDED,
-        ["Either party may end the lease on 45 days' notice."],
-        ["Either party may end the lease on 90 days' notice."],
-    ),
-    (
-        "The audit is on 3 May. Update: the audit has been moved to 17 May.",
-        ["The audit is on 17 May."],
-        ["The audit is on 3 May."],
-    ),
-    (
-        "The toll was raised from $4 to $6.",
-        ["The toll is $6.", "The toll was raised from $4."],
-        ["The toll is $4."],
-    ),
-    (
-        "The deposit is ~~£500~~ £750.",
-        ["The deposit is £750."],
-        ["The deposit is £500."],
-    ),
-    ("The leak came from a cracked ventila-\ntion duct.", ["A ventilation duct leaked."], []),
-]
-CLAIMS = [
-    (context, claim, is_supported)
-    for context, *lists in CASES
-    for is_supported, claims in zip((True, False), lists, strict=True)
-    for claim in claims
-]
-UNRELATED = (
-    "The choir sold 57 tickets in 2023 and 900 programmes in 2022. Its fee is now $6.\n\n"
-    "| Hymn | Verses |\n|---|---|\n| Evening | 14 |\n| Harvest | 31 |"
+each_claim = pytest.mark.parametrize(
+    ("context", "claim", "is_supported"), CLAIMS, ids=[claim for _, claim, _ in CLAIMS]
 )
 
 
-@pytest.mark.parametrize(("context", "claim", "is_supported"), CLAIMS, ids=[c[1] for c in CLAIMS])
-def test_verdict_with_and_without_unrelated_text(score, context, claim, is_supported):
-    for source in (context, f"{UNRELATED}\n\n{context}"):
-        result = score(claim, source)
-        assert (result.ar == 1) is is_supported, [judged.reason for judged in result.judged]
-        assert result.judged
-        assert all(judged.reason.endswith(".") for judged in result.judged)
+def unrelated(rng, claim):
+    """Return paragraphs on other matters, which use the claim's own numbers."""
+    numbers = [word.strip(".,") for word in claim.split() if word[0].isdigit()] or ["57"]
+    singers = ["The choir", "The organist", "Our conductor", "The soprano"]
+    paragraphs = [
+        f"{rng.choice(singers)} rehearsed {rng.choice(numbers)} hymns in {rng.randint(2019, 2023)}.",
+        f"{rng.choice(singers)} never sings carols. Correction: the anthem is now a psalm.",
+        f"Is the vestry haunted? {rng.choice(singers)} wondered whether it was.",
+        f"| Hymn | Verses |\n|---|---|\n| Evensong | {rng.choice(numbers)} |\n| Matins | 31 |",
+    ]
+    return rng.choices(paragraphs, k=rng.randint(1, 6))
+
+
+@each_claim
+def test_a_claim_gets_its_verdict_and_a_reason(score, context, claim, is_supported):
+    result = score(claim, context)
+    assert result.judged
+    assert (result.ar == 1) is is_supported, [judged.reason for judged in result.judged]
+    assert all(len(j.reason.split()) > 3 and j.reason.endswith(".") for j in result.judged)
+
+
+@each_claim
+def test_unrelated_text_changes_no_verdict(score, context, claim, is_supported):
+    rng = random.Random(claim)
+    padded = "\n\n".join([*unrelated(rng, claim), context, *unrelated(rng, claim)])
+    plain, noisy = ([j.verdict for j in score(claim, text).judged] for text in (context, padded))
+    assert noisy == plain
 
 
 @pytest.mark.parametrize(
@@ -245,7 +94,27 @@ def test_the_search_for_inputs_lets_few_numbers_pass(score_by_graph):
     assert passed == []
 
 
-@pytest.mark.parametrize("piece", ["(", "1 + ", "9", "9 ** ", "$1, ", "between 1 and ", "1\n", "-"])
-def test_degenerate_figures_are_scored(score_by_graph, piece):
-    text = f"Total = {piece * 300}9."
-    assert score_by_graph(text, f"{STACKED}\n{text}").status in ("ok", "no_claims")
+def test_an_amount_that_the_question_supposes_may_be_an_input(score_by_graph):
+    context, question = "Tickets cost $12.", "How much do 3 tickets cost?"
+    right, wrong = (score_by_graph(f"3 tickets cost ${n}.", context, question) for n in (36, 38))
+    assert (right.ar, wrong.ar) == (1, 0)
+
+
+def test_a_source_on_another_matter_contradicts_nothing(score):
+    (judged,) = score("Margins help investors to compare the costs of rival firms.", STACKED).judged
+    assert judged.verdict == "unsupported"
+
+
+def test_a_calibration_of_the_first_release_still_works(tmp_path):
+    shutil.copytree(VERIFIER_ADAPTER, tmp_path / "adapter")
+    names = "in_best in_premise new_share new_words new_names known_pairs length path veto bare"
+    stored = {
+        "format": 1,
+        "claim": dict.fromkeys(names.split(), 0.0) | {"bias": 0.0, "entailment": 1.0},
+        "response": {"bias": 0.0, "weakest": 1.0, "all": 0.0},
+    }
+    (tmp_path / "adapter" / "calibration.json").write_text(json.dumps(stored))
+    scorer = Scorer(ScorerSettings(adapter=str(tmp_path / "adapter")))
+    record = Record("r", "", "The barn was painted blue.")
+    replies = (Reply("The barn was blue."), Reply("The barn was sold to farmers."))
+    assert [scorer.score(record, reply).ar for reply in replies] == [1, 0]

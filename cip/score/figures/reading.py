@@ -22,6 +22,7 @@ _NO_AMOUNT = re.compile(
     r"|^\d+(?:\.\d+)+\.? (?=(?-i:[A-Z]))",
     re.I,
 )
+_MOST_SCOPED = 40  # In a longer run of figures, all have the same words.
 # The strongest mark between two figures parts their words.
 _SEPARATORS = [
     re.compile(separator)
@@ -91,7 +92,7 @@ def read_figures(text: str, skipped: Sequence[Span] = ()) -> Figures:
     amounts.sort(key=lambda figure: figure.span)
     dated = [_figure(text, date.span, None, date) for date in dates]
     firm = [figure for figure in amounts if figure.quantity and not figure.quantity.loose]
-    loose = [figure for figure in amounts if figure not in firm]
+    loose = [figure for figure in amounts if figure.quantity and figure.quantity.loose]
     years = years_in(blanked) | {year for date in dates if (year := date.part("year"))}
     return Figures([*_scoped(blanked, firm), *_scoped(blanked, dated), *loose], years, names)
 
@@ -118,6 +119,9 @@ def _figure(text: str, span: Span, quantity: Quantity | None, date: Date | None)
 
 
 def _scoped(text: str, figures: list[Figure]) -> list[Figure]:
+    if len(figures) > _MOST_SCOPED:
+        words, years = scope_words(text), years_in(text)
+        return [replace(figure, words=words, years=years, role="") for figure in figures]
     if not {"from", "to"} <= {figure.role for figure in figures}:
         figures = [replace(figure, role="") if figure.role else figure for figure in figures]
     if paired := _respectively(text, figures):

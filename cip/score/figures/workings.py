@@ -16,6 +16,7 @@ from cip.text.quantities import MONEY, Quantity
 
 _CONSTANTS = (1, 2, 12, 100, 360, 365, 1000)
 _REMEMBERED = 200
+_LONGEST_QUESTION = 2000  # Every claim reads it, so only the end of a longer one counts.
 _REWRITTEN = 5e-3  # Two sides of an equation may differ by the rounding of their inputs.
 _LARGEST = 1e100
 
@@ -51,6 +52,7 @@ class Workings:
     """One response's claims are checked in order, since later ones build on earlier ones."""
 
     def __init__(self, question: str, response: str) -> None:
+        question = question[-_LONGEST_QUESTION:]
         self.question, self.asked = question, read_figures(question)
         self.quoted: list[Figure] = []  # the sources' figures that it gave rightly
         self.rejected: list[Figure] = []  # its figures that were not supported
