@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from cip.config import ScorerSettings
 from cip.errors import CipError
 from cip.models.encoders import encode
+from cip.models.hardware import best_dtype
 from cip.models.loading import load_model, load_tokenizer
 from cip.score.verifier import support_label
 from cip.training.loop import fit, length_batches, save_adapter
@@ -98,6 +99,9 @@ def _loss(model: Any, tokenizer: Any, batch: Sequence[Encoded], name: str) -> Te
         "not_supported": refuting,
     }
     inputs = tokenizer.pad([row for row, _ in batch], return_tensors="pt").to(model.device)
-    logprobs = model(**inputs).logits.log_softmax(-1)
+    # Half precision would need its gradients scaled, so only bfloat16 is used.
+    is_fast = best_dtype(model.device.type) == torch.bfloat16
+    with torch.autocast(model.device.type, torch.bfloat16, enabled=is_fast):
+        logprobs = model(**inputs).logits.float().log_softmax(-1)
     losses = [-logprobs[row, right[label]].logsumexp(0) for row, (_, label) in enumerate(batch)]
     return torch.stack(losses).mean()
