@@ -211,7 +211,8 @@ CASES = [
         ["Output tripled in 2021.", "Output declined between 2020 and 2021."],
     ),
     (
-        "| Region | 2023 |\n|---|---|\n| North | 150 |\n| South | 180 |\n\nFigures are in thousands.",
+        "| Region | 2023 |\n|---|---|\n| North | 150 |\n| South | 180 |\n\n"
+        "Figures are in thousands.",
         ["The South sold more than the North in 2023.", "The North had 150,000 in 2023."],
         ["The North sold more than the South in 2023."],
     ),

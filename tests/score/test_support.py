@@ -23,7 +23,7 @@ def unrelated(rng, claim):
     numbers = [word.strip(".,") for word in claim.split() if word[0].isdigit()] or ["57"]
     singers = ["The choir", "The organist", "Our conductor", "The soprano"]
     paragraphs = [
-        f"{rng.choice(singers)} rehearsed {rng.choice(numbers)} hymns in {rng.randint(2019, 2023)}.",
+        f"{rng.choice(singers)} rehearsed {rng.choice(numbers)} airs in {rng.randint(2019, 2023)}.",
         f"{rng.choice(singers)} never sings carols. Correction: the anthem is now a psalm.",
         f"Is the vestry haunted? {rng.choice(singers)} wondered whether it was.",
         f"| Hymn | Verses |\n|---|---|\n| Evensong | {rng.choice(numbers)} |\n| Matins | 31 |",
