@@ -56,7 +56,8 @@ def find_veto(claim: Claim, evidence: Evidence, graph: GraphMatch, question: str
     if graph.reversed:
         reason = f"The source has cause and effect the other way round: {quoted(best.wording)}."
         return Ruling("contradicted", "direction", reason)
-    if prose and all(_only_mentions(s.wording, claim.text, words) for s in alike):
+    stating = [s for s in alike if not s.table or words & s.table_terms]
+    if prose and all(_only_mentions(s.wording, claim.text, words) for s in stating):
         reason = f"The source only asks or supposes it: {quoted(prose[0].wording)}."
         return Ruling("unsupported", "mention", reason, prose[0])
     if sibling := other_member(claim.text, evidence.nearby):
@@ -101,12 +102,9 @@ def _answer_veto(claim: Claim, evidence: Evidence, question: str) -> Ruling | No
     holders = [s for s in evidence.nearby if answered & s.scoped_terms]
     around = [part for s in holders for part in (s, s.previous) if part]
     is_name = len(answered) <= _LONGEST_NAME
-    if (
-        holders
-        and is_name
-        and len(asked) > 1
-        and not any(asked & part.scoped_terms for part in around)
-    ):
+    doubted = all(_only_mentions(s.wording, claim.text, answered) for s in holders)
+    apart = len(asked) > 1 and not any(asked & part.scoped_terms for part in around)
+    if holders and is_name and (apart or doubted):
         reason = f"The source only mentions {quoted(answer)}: {quoted(holders[0].wording)}."
         return Ruling("unsupported", "mention", reason, holders[0])
     return None

@@ -13,6 +13,7 @@ _STRUCK = re.compile(r"~~[^~]{1,5000}~~|<(del|s|strike)>[^<]{1,5000}</\1>")
 _BROKEN_WORD = re.compile(r"(?<=[a-z])[-\u00ad] ?\r?\n\s{0,20}(?=[a-z])|\u00ad")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _PERIOD = re.compile(r"(?:19|20)\d\d|FY ?\d\d")
+_ANNOUNCES = re.compile(r"\b(?:table|follow|below|shows?\b|here\b|[mb]illions|thousands)", re.I)
 _MOST_CELLS = 6
 _LONGEST_TITLE = 4  # terms
 _EXCERPT_WORDS = 24
@@ -73,6 +74,12 @@ class SourceSentence:
     @cached_property
     def scoped_terms(self) -> frozenset[str]:
         return self.terms.union(*(sentence.terms for sentence in self.scope))
+
+    @cached_property
+    def table_terms(self) -> frozenset[str]:
+        """A row's terms and its labels', less a sentence that merely stands before the table."""
+        labels = (s for s in self.labels if not s.text.endswith(".") or _ANNOUNCES.search(s.text))
+        return self.terms.union(*(label.terms for label in labels))
 
 
 def blank_struck(text: str) -> str:

@@ -6,7 +6,7 @@ unrelated text added to a context does not change which sentences the claim is c
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,6 +89,18 @@ class Sources:
         """Return all the rows of this row's table."""
         rows = row.table.rows if row.table else range(0)
         return [self.sentences[row.order - row.index + index] for index in rows]
+
+    def on_matter(self, sentences: list[SourceSentence], words: Set[str]) -> list[SourceSentence]:
+        """Leave out what shares only numbers with a claim, unless nothing shares a word with it.
+
+        A row counts with its whole table, since a claim may have another name for the row.
+        """
+        matter = {word for word in words if not word[0].isdigit()}
+        holders = {sentence for word in matter for sentence in self.holding(word)}
+        tables = {row.table for row in holders if row.table and row.table_terms & matter}
+        if not holders:
+            return sentences
+        return [s for s in sentences if (s.table in tables if s.table else s in holders)]
 
     def most_alike(self, weights: dict[str, float], count: int) -> list[SourceSentence]:
         scores: dict[SourceSentence, float] = defaultdict(float)

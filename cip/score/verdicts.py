@@ -111,7 +111,8 @@ def _weighed(probability: float, inspection: Inspection, entailment: Entailment 
         return "supported"
     # The model also calls a claim contradicted by a source that is about something else.
     is_opposed = entailment is not None and entailment.contradiction > 0.5
-    is_on_matter = inspection.features["in_best"] >= _SAME_MATTER
+    common = inspection.evidence.words & inspection.evidence.premise[0].scoped_terms
+    is_on_matter = inspection.features["in_best"] >= _SAME_MATTER and any(map(str.isalpha, common))
     return "contradicted" if is_opposed and is_on_matter else "unsupported"
 
 

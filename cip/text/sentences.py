@@ -82,7 +82,7 @@ def _is_heading(line: str, following: str, *, first: bool) -> bool:
     if len(line) > _LONGEST_HEADING or leads_in or line[0] + line[-1] == "()":
         return False
     open_ended = not re.search(r"""[.!?,;{。]["'”’]?$|\b(?:the|of|an?|and|in|to|by|for)$""", line)
-    continues = following[:1].islower() and len(line) >= _SHORT_LINE
+    continues = following[:1].islower() and (len(line) >= _SHORT_LINE or line[-1] in "-\u00ad")
     return first and open_ended and not continues and not LIST_MARK.match(line)
 
 

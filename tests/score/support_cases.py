@@ -239,6 +239,11 @@ CASES = [
         ["The meeting is in Room 4."],
     ),
     ("The leak came from a cracked ventila-\ntion duct.", ["A ventilation duct leaked."], []),
+    (
+        "Any dispute is settled by arbi-\ntration in Geneva.",
+        ["Disputes are settled by arbitration."],
+        ["Disputes are settled by mediation in Geneva."],
+    ),
 ]
 CLAIMS = [
     (context, claim, is_supported)

@@ -40,6 +40,8 @@ def claims(response, question="What happened?"):
         ("<think>Maybe it was June.</think>The trial stopped.", ["The trial stopped."]),
         ("Step 1: I read it.\nFinal answer: The trial stopped.", ["The trial stopped."]),
         ("Sure! The trial stopped. Need more? I hope this helps.", ["The trial stopped."]),
+        ("Sorry to hear you're thinking of leaving. The trial stopped.", ["The trial stopped."]),
+        ("First, we need net sales and total assets. The trial stopped.", ["The trial stopped."]),
         ("According to the sources, the trial stopped.", ["The trial stopped."]),
         (
             "Here is a summary:\n1. The trial stopped.\n2. The shares fell.",

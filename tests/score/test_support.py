@@ -42,7 +42,9 @@ def test_a_claim_gets_its_verdict_and_a_reason(score, context, claim, is_support
 @each_claim
 def test_unrelated_text_changes_no_verdict(score, context, claim, is_supported):
     rng = random.Random(claim)
-    padded = "\n\n".join([*unrelated(rng, claim), context, *unrelated(rng, claim)])
+    # Text that went on under the context's last heading would not be unrelated.
+    closing = ["# Music"] if "\n#" in context else []
+    padded = "\n\n".join([*unrelated(rng, claim), context, *closing, *unrelated(rng, claim)])
     plain, noisy = ([j.verdict for j in score(claim, text).judged] for text in (context, padded))
     assert noisy == plain
 
@@ -118,3 +120,14 @@ def test_a_calibration_of_the_first_release_still_works(tmp_path):
     record = Record("r", "", "The barn was painted blue.")
     replies = (Reply("The barn was blue."), Reply("The barn was sold to farmers."))
     assert [scorer.score(record, reply).ar for reply in replies] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("context", "ar"),
+    [
+        ("The merger closed. A reporter asked whether Norvik Bank had financed it.", 0),
+        ("The merger closed. Norvik Bank financed it. A reporter asked whether it was wise.", 1),
+    ],
+)
+def test_a_bare_answer_must_be_asserted_by_the_source(score, context, ar):
+    assert score("Norvik Bank", context, "Which bank financed the merger?").ar == ar

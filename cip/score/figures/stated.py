@@ -26,15 +26,15 @@ _EARLY_YEAR_END = re.compile(r"Jan|Feb\w*\.? ?[1-5]\b")
 
 def stated_near(claim: str, question: str, evidence: Evidence, sources: Sources) -> list[Figure]:
     """Return the figures of the claim's evidence, and of the tables that it may draw on."""
-    near = list(dict.fromkeys([*evidence.nearby, *evidence.numbered]))
+    asked = [dict.fromkeys([*terms(text), *scope_words(text)], 1.0) for text in (claim, question)]
+    matter = {word for words in asked for word in words}
+    near = sources.on_matter(list(dict.fromkeys([*evidence.nearby, *evidence.numbered])), matter)
     rows = [sentence for sentence in near if sentence.cells]
     if sources.has_tables:
         digits = [term for term in terms(claim) if term[0].isdigit() and len(term) > 2]
         rows += [row for term in digits for row in sources.holding(term) if term in row.terms]
-        for text in (claim, question):
-            words = dict.fromkeys([*terms(text), *scope_words(text)], 1.0)
-            rows += sources.most_alike(words, _ROWS_RANKED)
-    rows = list(filter(evidence.sections.admit, rows))
+        rows += [row for words in asked for row in sources.most_alike(words, _ROWS_RANKED)]
+    rows = sources.on_matter(list(filter(evidence.sections.admit, rows)), matter)
     tables = list(dict.fromkeys(row.table for row in rows if row.cells))[:_MOST_TABLES]
     sentences = [part for sentence in near for part in (sentence, *sentence.scope)]
     for table in tables:

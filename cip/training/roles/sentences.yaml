@@ -247,6 +247,11 @@ aside: |
   (I'm|I am|We are|We're) (here|around|available|at your service|always here) (if|whenever|should) you (need|have|want) (anything|more|help|questions|me)(| else).
   (Anything else|More questions|Any other questions|For anything else|Need more), (just ask|let me know|I'm here|ask away).
   (This|The following|The next) (answer|section|summary|response|overview) (explains|covers|describes|summarises|looks at) <asked>.
+  (First|Next|Then|Now|To begin|For this|To do so|For that)(,|) (we|I) (|will|also|just) (need|want|require|take|gather|pull out|note down|look up) (<measure>|<measure> and <measure>|<word> and <word> <word>|<word> <word> <word> and <word> <word>|two figures|both values)(| from <the_source>)(.|:)
+  (|I'm|I am|We're|So|Really) (sorry|glad|sad|happy|great|good) to (hear|learn|know) (that|about <topic>|about your <word>|you're <word>|you are having <word>|you're <word> of <word>|that you have <word>|your <word> is <word>)(.|!)
+  (That sounds|That must be|I know that is|I understand that this is|I realise this can be) (frustrating|difficult|stressful|worrying|confusing|exciting|annoying)(.|!)
+  (Congratulations|Congrats|Well done) (|on <topic>|on your <word>)(!|.)
+  (First|Next|Then|Firstly|To start|For this), (we|I) (|will|first) need (<word>|<word> <word>|<word> <word> <word>) and (<word>|<word> <word>|<topic>).
   (My|The) (plan|approach|first step|next step) is to <work> <measure>.
   (I'd|I would|I'll) be (glad|happy|pleased|delighted) to (<say>|<work>) (|more|that|it|<topic>)(.|!)
   (|Please) (don't|do not) hesitate to (get in touch|ask|call|write|reach out|come back)(|!|.)
