@@ -16,6 +16,7 @@ import ray
 from cip.answer.replies import Replies, SavedReply
 from cip.config import Pipeline
 from cip.errors import CipError, RunStoppedError
+from cip.extract.readers import uses_rules
 from cip.extract.results import Extraction
 from cip.extract.retrieval import Retriever
 from cip.models.budget import Budget
@@ -32,6 +33,7 @@ from cip.stages.work import Work
 from cip.store.cache import FileCache
 from cip.store.layout import RunFolder
 from cip.store.texts import TextReader, VectorCache, emptied
+from cip.text.parser import import_spacy_without_torch
 
 # A record may be near a crash by chance, so it is given up only after two more on its own.
 _MOST_CRASHES = 3
@@ -93,7 +95,10 @@ class RunActor:
     def __init__(self, wiring: Wiring, pool: Pool) -> None:
         collect_garbage_rarely()
         self._wiring, self._pool = wiring, pool
-        self._texts, self._isolation = TextReader(type(wiring.run.path)), _Isolation()
+        self._texts = TextReader(type(wiring.run.path))
+        # On a CPU a batch takes as long as its records, and the first answer would wait for all.
+        reads_on_cpu = "read" in pool.stages and wiring.pipeline.extractor.backend == "local"
+        self._isolation = _Isolation(first_alone=reads_on_cpu and not pool.gpus)
         self._ready = False
         actor = ray.get_runtime_context().get_actor_id()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -132,6 +137,8 @@ class RunActor:
                 FileCache(run.path / "replies", SavedReply), upgraded=bool(wiring.earlier)
             ),
         )
+        if "link" in pool.stages and uses_rules(wiring.pipeline.extractor):
+            import_spacy_without_torch()
         self._budget, self._chain = services.budget, Chain(services, pool.stages, pool.target)
         self._chain.load()
         # Nothing is paid for until the scorer has shown that it starts.
@@ -199,21 +206,22 @@ class RunActor:
 class _Isolation:
     """Records share an actor, but one that was there at a crash is tried again alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, first_alone: bool) -> None:
         self._entering = threading.Lock()
         self._changed = threading.Condition()
-        self._inside = 0
+        self._inside, self._next_alone = 0, first_alone
 
     @contextlib.contextmanager
     def entered(self, *, alone: bool) -> Iterator[None]:
-        if alone:
-            with self._entering:
+        with self._entering:
+            alone, self._next_alone = alone or self._next_alone, False
+            if alone:
                 with self._changed:
                     self._changed.wait_for(lambda: not self._inside)
                 yield
-            return
-        with self._entering, self._changed:
-            self._inside += 1
+                return
+            with self._changed:
+                self._inside += 1
         try:
             yield
         finally:

@@ -190,6 +190,8 @@ def _kept_private() -> Iterator[None]:
         patch("ray._private.node.Node.start_api_server"),
         # This one forwards logs that we do not print, and is slow to start.
         patch("ray._private.node.Node.start_log_monitor"),
+        # A private cluster cannot grow, so it needs no autoscaler.
+        patch("ray._private.node.Node.start_monitor"),
         # The loopback switch is read on import, which a caller may have done already.
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):

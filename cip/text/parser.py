@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import importlib.util
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -50,6 +51,19 @@ def load_parser() -> Language:
     import spacy
 
     return spacy.load(locate_parser(), exclude=["ner"])
+
+
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch if it can, which takes seconds and which our parser does not use.
+
+    Call this only in a process of our own, since spaCy then has no torch for other models.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("spacy")
+        finally:
+            del sys.modules["torch"]
 
 
 def _download(folder: Path) -> None:
