@@ -66,8 +66,12 @@ def _downloaded(name: str, patterns: Sequence[str], needed: str) -> Path | None:
 
 
 def _download(name: str, patterns: Sequence[str]) -> Path:
+    from huggingface_hub import hf_hub_download
+
     try:
-        return _snapshot(name, patterns)
+        # A mirror of the hub may list one commit as the newest and hold the files of another.
+        commit = Path(hf_hub_download(name, "config.json")).parent.name
+        return _snapshot(name, patterns, revision=commit)
     except Exception as error:
         raise CipError(
             f"The model {name!r} is not a folder here and could not be downloaded "
