@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import networkx as nx
-
 from cip.extract.pruning import continues, edge_terms
 from cip.extract.results import Refinement
 from cip.extract.retrieval import Chunk
@@ -95,6 +93,8 @@ def _telling_chains(edges: Sequence[Edge], question: str) -> list[list[Edge]]:
 
 def chains(edges: Sequence[Edge]) -> list[list[Edge]]:
     """The causal edges as chains from root cause to last effect, the longest first."""
+    import networkx as nx
+
     causal = sorted((edge for edge in edges if edge.type == "causal"), key=lambda e: -e.strength)
     follows = nx.DiGraph()
     follows.add_nodes_from(range(len(causal)))
