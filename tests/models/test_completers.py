@@ -1,3 +1,6 @@
+import weakref
+from unittest.mock import Mock
+
 from cip.config import ExtractorSettings
 from cip.extract import notation
 from cip.extract.readers import PROBE
@@ -18,3 +21,13 @@ def test_prompts_in_different_batches_come_back_in_order():
     first, second = completer.complete(prompts, 24)
     assert (first.text.split()[0], second.text.split()[0]) == ("Frost", "Rain")
     assert "".join(piece for piece, _ in second.pieces) == second.text
+
+
+def test_the_engines_thread_is_never_left_to_free_the_engine():
+    completer = QuantisedCompleter(ExtractorSettings().model, EXTRACTOR_ADAPTER, PROBE, 1)
+    completer._generator = spy = Mock(wraps=completer._generator)
+    completer.complete([PROBE], 2)
+    alive = weakref.ref(completer)
+    del completer
+    assert spy.generate_batch.call_args.kwargs["callback"]
+    assert alive() is None

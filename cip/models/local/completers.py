@@ -109,24 +109,27 @@ class QuantisedCompleter:
     def _complete(self, rows: list[list[Any]], max_tokens: int) -> list[Completion]:
         steps: list[list[tuple[int, float]]] = [[] for _ in rows]
         lines = [0] * len(rows)
+        # CTranslate2's own thread frees the callback. If that also freed `self` and its generator,
+        # the thread would wait for itself and abort the process.
+        tokenizer, wanted_lines, end = self._tokenizer, self._wanted_lines, self._end
 
         def record(step: Any) -> bool:
             row = step.batch_id
             steps[row].append((step.token_id, step.log_prob))
-            lines[row] += self._tokenizer.decode([step.token_id]).count("\n")
-            if enough := lines[row] == self._wanted_lines:
-                steps[row].append((self._end, 0.0))
+            lines[row] += tokenizer.decode([step.token_id]).count("\n")
+            if enough := lines[row] == wanted_lines:
+                steps[row].append((end, 0.0))
             return enough
 
         self._generator.generate_batch(
             rows,
             max_length=max_tokens,
-            end_token=[self._end],
+            end_token=[end],
             include_prompt_in_result=False,
             return_scores=True,
             callback=record,
         )
-        return [_completion(self._tokenizer, self._end, written) for written in steps]
+        return [_completion(tokenizer, end, written) for written in steps]
 
 
 def batches_by_length(lengths: Sequence[int]) -> list[list[int]]:
