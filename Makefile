@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test lint format
+.PHONY: demo test check lint format
 
 demo: .venv/.installed
 	$(BIN)/cip run
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+	$(PYTEST) --durations 10
+
+check: lint
+	$(PYTEST) -m 'not cluster and not vllm'
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -15,6 +15,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared_ray" in item.fixturenames:
+            item.add_marker("cluster")
+
+
 @pytest.fixture(autouse=True)
 def _no_real_credentials(monkeypatch):
     for name in list(os.environ):

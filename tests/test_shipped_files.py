@@ -54,6 +54,7 @@ def test_the_schedules_run_the_nightly_pipeline():
         assert "cip nightly pipelines/nightly.yaml" in (ROOT / "jobs" / name).read_text()
 
 
+@pytest.mark.cluster
 def test_a_wheel_from_the_sdist_runs_the_sample_offline_from_an_empty_folder(cip, tmp_path):
     def python(*arguments, **options):
         done = subprocess.run(

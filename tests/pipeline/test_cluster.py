@@ -29,6 +29,7 @@ ENTRY = Path(__file__).parents[2] / "jobs" / "entry.py"
 KEY = "sk-only-on-the-nodes"
 
 
+@pytest.mark.cluster
 def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeypatch):  # noqa: F811
     rows, out = cases(60), s3.url("results")
     source = s3.put("corpus/a.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
@@ -85,6 +86,7 @@ def test_a_job_on_three_nodes_outlives_one_of_them(s3, tmp_path, server, monkeyp
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 
+@pytest.mark.cluster
 def test_a_job_brings_its_files_and_method_and_each_engine_has_its_own_gpu(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_folder(tmp_path / "filings")

@@ -5,6 +5,7 @@ import time
 from contextlib import contextmanager
 
 import psutil
+import pytest
 from moto.server import ThreadedMotoServer
 
 from tests.runs import (
@@ -35,6 +36,7 @@ def running(*arguments):
         process.communicate()
 
 
+@pytest.mark.cluster
 def test_ctrl_c_and_then_sigkill_while_the_scorer_lags(cip, tmp_path, server):
     pipeline = write_pipeline(tmp_path, server.url, cases(160), {"concurrency": 2})
     # Slow enough that most records are still left when the first part appears.
@@ -83,6 +85,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.cluster
 def test_s3_gone_for_a_while(s3, tmp_path, server, monkeypatch):  # noqa: F811
     store, endpoint = start_server()  # a second door to the same buckets, which can be shut
     monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)

@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import openai
 import psutil
+import pytest
 
 from tests.corpora import buried
 from tests.runs import cases, write_pipeline
 from tests.serving import serving
 
 
+@pytest.mark.cluster
 def test_concurrent_clients_are_batched_and_get_their_own_replies(tmp_path, server):
     with serving(write_pipeline(tmp_path, server.url, [])) as (process, url):
         client = openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
