@@ -5,12 +5,14 @@ unrelated text added to a context does not change which sentences the claim is c
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from cip.origins import Origin
+from cip.score.figures.vocabulary import CORRECTS
 from cip.score.source_sentence import SourceSentence, blank_struck, read_together
 from cip.score.subjects import Sections
 from cip.search.results import Finding
@@ -19,6 +21,7 @@ from cip.text.spans import Span
 from cip.text.wording import NEGATION
 from cip.text.words import names, terms
 
+_CORRECTION = re.compile(CORRECTS, re.I)
 _NEARBY = 8
 _PREMISE_CHARS = 620
 _PREMISE_SENTENCES = 5
@@ -93,14 +96,19 @@ class Sources:
     def on_matter(self, sentences: list[SourceSentence], words: Set[str]) -> list[SourceSentence]:
         """Leave out what shares only numbers with a claim, unless nothing shares a word with it.
 
-        A row counts with its whole table, since a claim may have another name for the row.
+        A row counts with its whole table, since a claim may have another name for the row. A
+        sentence counts with the one before it, whose date or amount it may give.
         """
         matter = {word for word in words if not word[0].isdigit()}
         holders = {sentence for word in matter for sentence in self.holding(word)}
         tables = {row.table for row in holders if row.table and row.table_terms & matter}
         if not holders:
             return sentences
-        return [s for s in sentences if (s.table in tables if s.table else s in holders)]
+        return [
+            s
+            for s in sentences
+            if (s.table in tables if s.table else s in holders or s.previous in holders)
+        ]
 
     def most_alike(self, weights: dict[str, float], count: int) -> list[SourceSentence]:
         scores: dict[SourceSentence, float] = defaultdict(float)
@@ -153,12 +161,15 @@ class Sources:
             if (best := next(fitting, None)) is None:
                 break
             premise.append(best)
-        # A sentence that is nearly as alike as the best may be the one that says otherwise.
+        # A sentence that is nearly as alike as the best may be the one that says otherwise,
+        # unless the best one corrects it.
         for sentence in nearby[1:4]:
             alike = [
                 sum(weights[t] for t in words & s.scoped_terms) for s in (sentence, premise[0])
             ]
             is_close = len(words & sentence.terms) >= 2 and alike[0] >= _RUNNER_UP * alike[1]
+            if sentence.order < premise[0].order and _CORRECTION.search(premise[0].wording):
+                continue
             if is_close and sentence not in premise and len(premise) < 3 and not sentence.table:
                 premise += [sentence] if may_join(sentence) else []
         related = [sentence for sentence in nearby if _belongs(sentence, premise, words)]

@@ -41,6 +41,7 @@ _FOLLOWS = re.compile(
     r"|.{0,60}\b(?:the|this|that) (?:figure|number|date|amount)\b",
     re.I,
 )
+_PREDICATE = re.compile(r"\b(\w{3,30}) (?:is|are|was|were|will be) ([^,;:.()]{1,80})")
 _SAME_MATTER = 0.6  # the share of a claim's words
 
 
@@ -96,7 +97,9 @@ def _later_statements(
         >= _SAME_MATTER * len(words)
     ]
     found += [
-        s for s in sources.sentences[old.order + 1 : old.order + 2] if _FOLLOWS.match(s.wording)
+        s
+        for s in sources.sentences[old.order + 1 : old.order + 2]
+        if _FOLLOWS.match(s.wording) or _corrected_terms(old, s)
     ]
     for part in (old, old.previous, *old.labels):
         if part and (number := _CLAUSE_NUMBER.match(part.wording)):
@@ -105,6 +108,18 @@ def _later_statements(
             )
             found += [s for s in sources.holding(number[1])[:20] if cites.search(s.wording)]
     return [s for s in dict.fromkeys(found) if s.order > old.order and s.url == old.url]
+
+
+def _corrected_terms(old: SourceSentence, later: SourceSentence) -> set[str]:
+    """Return the A of "the X is A", where a correction says "the X is B"."""
+    if not re.search(CORRECTS, later.wording, re.I):
+        return set()
+    before, after = (
+        {subject.lower(): set(terms(said)) for subject, said in _PREDICATE.findall(s.wording)}
+        for s in (old, later)
+    )
+    subjects = (s for s in before.keys() & after.keys() if before[s].isdisjoint(after[s]))
+    return {term for subject in subjects for term in before[subject]} - later.terms
 
 
 def _differs(claim: str, figures: FigureCheck, old: SourceSentence, later: SourceSentence) -> bool:
@@ -116,6 +131,8 @@ def _differs(claim: str, figures: FigureCheck, old: SourceSentence, later: Sourc
             return not any(confirms(claimed, figure, wording) for figure in rivals)
     if re.search(WITHDRAWS, later.wording, re.I) and not re.search(r"replaced", later.wording):
         return not NEGATION.search(claim) and not re.search(WITHDRAWS, claim, re.I)
+    if _corrected_terms(old, later) & set(terms(claim)):
+        return True
     own, theirs = members(claim).keys(), members(_OLD_MEMBER.sub(" ", later.wording)).keys()
     if {family for family, _ in own - theirs} & {family for family, _ in theirs - own}:
         return True

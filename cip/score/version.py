@@ -8,7 +8,7 @@ from cip.score.verifier import adapter_folder
 from cip.text.parser import PARSER, PARSER_VERSION
 
 # Raise it when a change to the rules would give other scores.
-RULES_VERSION = 3
+RULES_VERSION = 4
 
 
 def scorer_version(settings: ScorerSettings) -> dict[str, Any]:

@@ -238,6 +238,31 @@ CASES = [
         ["The meeting is in Room 9."],
         ["The meeting is in Room 4."],
     ),
+    (
+        "Lab note: the sample is sterile.\n\nCorrected note: on review, the sample is mouldy.",
+        ["The sample is mouldy."],
+        ["The sample is sterile."],
+    ),
+    (
+        "We expect a harvest of 900 tonnes.\n\nAfter hail, we now expect a harvest of 640 tonnes.",
+        ["The farm expects a harvest of 640 tonnes."],
+        ["The farm expects a harvest of 900 tonnes."],
+    ),
+    (
+        "For a kitten, give the paste for 3 days; for a puppy, 5 days of the paste is enough.",
+        ["For a kitten, give the paste for 3 days."],
+        ["For a kitten, give the paste for 5 days."],
+    ),
+    (
+        "Procedure: the boiler was replaced. Date: 09-FEB-2021.",
+        ["The boiler was replaced on February 9th, 2021."],
+        ["The boiler was replaced on February 19th, 2021."],
+    ),
+    (
+        "The firm has offices only in Leeds and York.",
+        ["The firm has two offices: Leeds and York."],
+        ["The firm has three offices: Leeds and York."],
+    ),
     ("The leak came from a cracked ventila-\ntion duct.", ["A ventilation duct leaked."], []),
     (
         "Any dispute is settled by arbi-\ntration in Geneva.",

@@ -62,6 +62,7 @@ def test_splitting(response, expected):
         ("When did the trial stop?", "May 2021", "The trial did stop in May 2021."),
         ("Did the drug cause the rash?", "Yes", "The drug did cause the rash."),
         ("Is the lease valid?", "No.", "The lease is not valid."),
+        ("Is the lease valid?", "That claim is false.", "The lease is not valid."),
     ],
 )
 def test_a_bare_answer_is_joined_with_its_question(question, answer, claim):
@@ -101,6 +102,8 @@ def test_a_partial_abstention_keeps_its_claim():
         "Based on the figures in the safety report, the lift takes 8 people.",
         "The lift takes 8 people [Data: Units (3, 9); Notes (+more)].",
         "The lift takes 8 people [lift_guide.pdf#page=2][doc4].",
+        "The lift takes 8 people ([guide 2, part 14](https://example.com/lift#p14)).",
+        "That's a very wise thing to ask. The lift takes 8 people. Wishing you an easy move!",
         "The lift takes 8 people (Okafor et al., 2019).",
         "The lift takes 8 people (see page 12).¹",
         "The lift takes 8 people. Source: site survey",
@@ -121,6 +124,7 @@ def test_what_surrounds_a_claim_is_left_out(response):
         "The policy does not cover theft.",
         "The witness could not identify the driver.",
         "The study found no evidence of harm.",
+        "Inspectors could not establish what caused the boiler leak.",
         "The odds ratio was 1.4 [1.1, 1.9].",
     ],
 )
@@ -141,6 +145,13 @@ def test_a_claim_that_looks_like_none_is_kept(response):
 )
 def test_a_sentence_stays_whole_where_a_split_would_change_it(response):
     assert claims(response) == [response]
+
+
+def test_a_friendly_sentence_on_the_questions_matter_is_a_claim():
+    response = "Thanks for writing! Prams are welcome on the ferry. Enjoy the ferry!"
+    assert claims(response, "May I take a pram on the ferry?") == [
+        "Prams are welcome on the ferry."
+    ]
 
 
 def test_sources_that_were_asked_for_are_no_references():

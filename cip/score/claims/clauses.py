@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cip.score.claims.statements import tidy
+from cip.score.claims.markup import tidy
 from cip.text.relations import SUBJECTS, phrase
 
 if TYPE_CHECKING:

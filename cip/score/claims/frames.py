@@ -43,7 +43,7 @@ _CLOSING = re.compile(
     re.I,
 )
 _VERDICT = re.compile(
-    r"(?:(?:that|this|it|the (?:statement|claim))(?: is|['’]s) )?"
+    r"(?:(?:(?:the|this|that|your) (?:statement|claim|assertion)|that|this|it)(?: is|['’]s) )?"
     r"(?:(?P<no>no|nope|false|incorrect|wrong|untrue|not (?:true|correct|right|at all)"
     r"|(?:absolutely|certainly|definitely|of course) not)"
     r"|(?P<yes>yes|yeah|yep|true|correct|right|absolutely|definitely|indeed)"

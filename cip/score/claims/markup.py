@@ -26,6 +26,7 @@ _PLACE = (
     r"(?:pp?\.|pg\.?|pages?|para(?:graph)?s?\.?|sec(?:tion)?s?\.?|§|ch(?:apter|\.)|clause|lines?"
     r"|slide|table|fig(?:ure|\.)|note|chunk|ref\.?|doc(?:ument)?|source|passage)[ _#-]?\d"
 )
+_LINK = re.compile(r"(\()?\[([^\[\]\n]{1,200})\]\([^\s)]{1,500}\)(?(1)\))")
 _BRACKETED = re.compile(r"\[\[?([^\[\]\n]{1,200})\]\]?|\(([^()\n]{1,200})\)")
 _CITES = re.compile(
     rf"{_FILE}|^(?:(?:see|per|cf\.|from) (?:also )?(?:the )?)?{_PLACE}|[,;] {_PLACE}[\d.–-]*$"
@@ -77,6 +78,7 @@ def without_markup(text: str) -> str:
 
 def without_references(text: str, question: str) -> str:
     text = _NOTE_MARK.sub(_blank, _without_reference_lists(text, question.lower()))
+    text = _LINK.sub(_blank_cited_link, text)
     return _TRAILING_SOURCE.sub(_blank, _BRACKETED.sub(_blank_citation, text))
 
 
@@ -86,6 +88,10 @@ def without_tex(text: str) -> str:
         for pattern, plain in _TEX:
             text = pattern.sub(plain, text)
     return text
+
+
+def tidy(text: str) -> str:
+    return re.sub(r" (?=[,.;:!?](?!\d))", "", " ".join(text.split()))
 
 
 def _without_reference_lists(text: str, question: str) -> str:
@@ -111,6 +117,11 @@ def _without_reference_lists(text: str, question: str) -> str:
         has_begun = has_begun or not (line.rstrip().endswith(":") or not line.strip())
         lines.append(" " * len(line) if is_reference else line)
     return "\n".join(lines)
+
+
+def _blank_cited_link(match: re.Match[str]) -> str:
+    """A link in round brackets, or one that names a place, is no part of its sentence."""
+    return _blank(match) if match[1] or _CITES.search(match[2]) else match[0]
 
 
 def _blank_citation(match: re.Match[str]) -> str:

@@ -5,16 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from cip.score.claims.clauses import is_clause
 from cip.score.claims.frames import opening_verdict, unframed
-from cip.score.claims.markup import without_tex
+from cip.score.claims.markup import tidy, without_tex
 from cip.score.claims.question import Question
 from cip.score.claims.roles import Role, role_of
+from cip.text.parser import parse
 from cip.text.sentences import LIST_MARK, LONGEST, split_sentences
 from cip.text.spans import Span
 from cip.text.structure import Sentence
 from cip.text.words import terms
 
 _CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though|yet) |; | [–—] ")
+_CONVERSATION = re.compile(
+    r"\b(?:i|me|my|we|us|our|you|your|here|this|that|these|following|below|question|answer|user)\b"
+    r"|[:?]",
+    re.I,
+)
 _CONCESSION = re.compile(r"(?:while|although|though|even though) (.{10,300}?), (?=[a-zI])", re.I)
 _OWN_LINE = re.compile(r"[^:\n]{1,80}: |.*[=≈]")
 _ANNOUNCED = re.compile(r"answer .{0,20}(?:is|would be):? ?$", re.I)
@@ -81,10 +88,6 @@ def read_statements(answer: str, question: Question) -> list[Statement]:
     return statements
 
 
-def tidy(text: str) -> str:
-    return re.sub(r" (?=[,.;:!?](?!\d))", "", " ".join(text.split()))
-
-
 def _lines(sentences: list[Sentence], answer: str) -> Iterator[Sentence]:
     """Yield the sentences, with each line of a calculation apart and "= ..." lines joined on."""
     held: Sentence | None = None
@@ -129,8 +132,17 @@ def _role(text: str, question: Question) -> Role:
     has_figure = any(figure.rstrip(",.") not in question.text for figure in _FIGURE.findall(text))
     if role in ("aside", "method") and has_figure:
         return "claim"
+    if role == "aside" and _is_about_the_matter(text, question):
+        return "claim"
     # "Absolutely!" is a pleasantry, unless the question wants a yes or a no.
     return "claim" if role == "aside" and question.is_polar and opening_verdict(text)[0] else role
+
+
+def _is_about_the_matter(text: str, question: Question) -> bool:
+    """An aside speaks of the conversation. "Dogs are welcome" only sounds like one."""
+    if _CONVERSATION.search(text) or question.terms.isdisjoint(terms(text)):
+        return False
+    return is_clause(parse(text))
 
 
 def _is_planned(text: str, role: Role, lead_role: str, calculates: bool) -> bool:

@@ -107,7 +107,7 @@ def _account_for(
             if derived := derive(figure, claim, groups):
                 written = derived.value * figure.quantity.number / figure.quantity.value
                 result = Result(derived.value, written, str(derived), derived.inputs)
-            result = result or counted(figure, evidence.premise, workings.question)
+            result = result or counted(figure, claim, evidence.premise, workings.question)
         # A date that only repeats the question sets the claim's period, and is no fact of its own.
         is_asked = figure.date and any(confirms(figure, f, wording) for f in workings.asked.figures)
         if result:

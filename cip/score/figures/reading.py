@@ -141,7 +141,7 @@ def _scoped(text: str, figures: list[Figure]) -> list[Figure]:
         elif start:
             # A later part leaves out what it shares with the first: "£9 on weekdays and £14 ...".
             opening = text[: figures[0].span.start]
-            own, shared = scope_words(before), scope_words(opening)
+            own, shared = scope_words(before), scope_words(_not_replaced(opening, before))
             if len(own) < min(len(shared), 3):
                 named = re.findall(r"(?<= )[A-Z]\w*", opening) if re.search("[A-Z]", before) else []
                 words |= shared - scope_words(" " + " ".join(named))
@@ -149,6 +149,14 @@ def _scoped(text: str, figures: list[Figure]) -> list[Figure]:
                 years = _own_years(opening)
         scoped.append(replace(figure, words=words, years=frozenset() if figure.date else years))
     return scoped
+
+
+def _not_replaced(opening: str, later: str) -> str:
+    """In "For adults, take 20 mg; for children, 5 mg" the second phrase takes the first's place."""
+    first, comma, rest = opening.partition(", ")
+    starts = re.findall(r"[a-z]+", later.lower())[:2]
+    is_parallel = comma and first.lower().partition(" ")[0] in set(starts) - {"the", "a", "an"}
+    return rest if is_parallel else opening
 
 
 def _cut(text: str, first: Figure, second: Figure) -> int | None:

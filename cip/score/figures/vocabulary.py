@@ -64,7 +64,7 @@ REPLACES = re.compile(
     rf"\b(?:{CORRECTS}|{WITHDRAWS}|(?<!as )amend(?:s|ed|ment)|addendum|replac(?:es|ed)|supersed"
     r"|update[d:]|with effect from|effective (?:from|immediately|\d|(?-i:[A-Z]))"
     r"|from now on|instead\b(?! of)"
-    r"|(?:is|are|will|must) now\b|now (?:is|are|costs?)\b"
+    r"|(?:is|are|will|must) now\b|now (?:is|are|costs?)\b|(?:we|and|it|they) now [a-z]"
     r"|(?:changed|moved|postponed|rescheduled|delayed|deferred|(?:pushed|put|moved) back"
     r"|brought forward|relocated|switched|extended|shortened|raised|lowered|(?:is|been|later|then) "
     r"(?:reduced|increased)) (?:to|from)\b)",

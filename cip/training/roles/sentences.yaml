@@ -252,6 +252,8 @@ aside: |
   (That sounds|That must be|I know that is|I understand that this is|I realise this can be) (frustrating|difficult|stressful|worrying|confusing|exciting|annoying)(.|!)
   (Congratulations|Congrats|Well done) (|on <topic>|on your <word>)(!|.)
   (First|Next|Then|Firstly|To start|For this), (we|I) (|will|first) need (<word>|<word> <word>|<word> <word> <word>) and (<word>|<word> <word>|<topic>).
+  (Wishing you|I wish you|We wish you|Here's to) (a|an|all the|every|) (smooth|speedy|quick|easy|happy|safe|successful|<word>) <word>(!|.)
+  (That's|That is|This is|What) a (|really|very|perfectly) (sensible|smart|wise|good|reasonable|natural|useful|important) (thing|point|detail|question) to (check|ask|raise|ask about|look into|think about|wonder about)(.|!)
   (My|The) (plan|approach|first step|next step) is to <work> <measure>.
   (I'd|I would|I'll) be (glad|happy|pleased|delighted) to (<say>|<work>) (|more|that|it|<topic>)(.|!)
   (|Please) (don't|do not) hesitate to (get in touch|ask|call|write|reach out|come back)(|!|.)
@@ -295,6 +297,7 @@ claim: |
   (Let me add that|Let me point out that|I should mention that|Please note that|Note that|I can confirm that|I am happy to say that|I'm glad to report that|I found that|I think|I believe|We can see that|We can conclude that|Keep in mind that|Remember that|I would add that|You should know that|Just so you know,|By the way,|Good news:|Thanks for asking,|Hello,|Sure,|Of course,|To answer your question,|I hope you know that|It seems that|Here is the thing:|My guess is that|In case it helps,|Let's not forget that|First,|Next,|Finally,|Therefore,) <fact>.
   (For|In|At|As of|For the year|For fiscal|Under|With) (2021|2021|FY2020|<Name>|<topic>|March 31, 2019):
   (<Name>|<word>|<word> <word>|The <word>|The <word>) (could not|cannot|did not|were unable to|was unable to|have not been able to) (<know>|<say>) (<topic>|the <word>|the <word> of the <word>).
+  (<party>|<word>|The <word>) (could not|were unable to|was unable to|never managed to) <know> (what|who|why|how|where|whether) (<word>|caused|started|took|made) the (<word>|<word> <word>).
   (The|This|Your) (contract|agreement|policy|lease|law|clause|licence) (does not|doesn't) (give|provide|grant|offer) (<party>|you|the <word>) (a|the|any) (right|option|licence|permission|power|discount|refund)(| to <act> <goods>).
   (We|We|I|They) (cannot|can't|are unable to|do not|are not able to) (offer|provide|give|issue|process|take|make) (refunds|<word>|<word>|discounts|credit|loans|deliveries|exceptions|bookings)(| on <goods>| after 30 days| to <word>).
   (I'm happy to say|I am pleased to tell you|I'm glad to confirm|I'm sorry to say|I regret to say|Let me also say|Let me stress|Let me remind you|Let me be clear:|Let me know if you need a receipt, since|I can tell you|I'd like to point out|You'll be glad to hear|I should add|I must warn you|Happy to help:|Hope this helps:|Here's a tip:|Feel free to visit, as) (that|) (<fact>|<word> is free|the <word> is open all year|<goods> are not allowed).
