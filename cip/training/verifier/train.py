@@ -38,6 +38,7 @@ class Recipe(BaseModel):
     most_claims: int = Field(1000, ge=2, description="The most claims drawn from a task.")
     most_claims_of: dict[str, int] = Field({}, description="The same, for single tasks.")
     most_calibration_claims: int = Field(250, ge=2, description="From each task.")
+    most_calibration_claims_of: dict[str, int] = Field({}, description="For single tasks.")
     supported_ratio: float = Field(
         1.0, gt=0, description="Supported claims drawn for each one that is not."
     )

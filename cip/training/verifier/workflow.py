@@ -45,12 +45,11 @@ def train_verifier(
 
 def held_back(responses: Sequence[LabelledResponse], recipe: Recipe) -> dict[str, list[Judged]]:
     """Return each task's responses for the calibration."""
-    return {
-        task: dataset.draw_responses(
-            rows, recipe.most_calibration_claims, random.Random(recipe.seed)
-        )
-        for task, rows in _by_task(responses, held_back=True).items()
-    }
+    drawn = {}
+    for task, rows in _by_task(responses, held_back=True).items():
+        most = recipe.most_calibration_claims_of.get(task, recipe.most_calibration_claims)
+        drawn[task] = dataset.draw_responses(rows, most, random.Random(recipe.seed))
+    return drawn
 
 
 def made_claims(
