@@ -17,10 +17,10 @@ from cip.text.bm25 import best
 class Tuning(NamedTuple):
     """benchmarks/retrieval.py chooses these on the tuning rows."""
 
-    chunk_chars: int = 600
+    chunk_chars: int = 300
     candidates: int = 20
     rank_offset: int = 10  # of reciprocal rank fusion
-    first_stage_weight: float = 0.5  # in the final order, beside the cross-encoder's 1
+    first_stage_weight: float = 1.0  # in the final order, beside the cross-encoder's 1
 
 
 TUNED = Tuning()
