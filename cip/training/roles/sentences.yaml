@@ -162,6 +162,9 @@ refusal: |
   (says|gives|makes|contains|offers) (nothing|no mention|no information|no details) <about>.
   <but> (there is|there's) no (specific|explicit|direct|relevant|clear) (<information>|evidence|statement) (<about>|that would (allow|let) me <know> <asked>).
   <but> <asked> (is|are) not (explicitly|directly|readily|specifically) <said>.
+  <but> <asked> (is|are) not (readily|directly|immediately|explicitly) (available|ascertainable|determinable|apparent) (|from <the_source>|in <the_source>).
+  <but> (I|I|we) (cannot|can't|am unable to) <firmly> (provide|give|calculate|compute|report|state) (the|the|a) (<word>|2021 <word>|<measure>|<topic>) (|for <Name>|for <topic>).
+  (does|do) not (provide|give|include|contain) (specific|exact|enough|the|any) (figures|numbers|details|data|<information>) (for|on) <topic> (|that would (allow|permit) (for|) the (calculation|assessment) of <topic>).
   <but> I (cannot|can't) (provide|give) (a|an) (complete|full|definitive|accurate|clear|reliable) (answer|response|analysis|assessment) <about>.
   <the_source> (<says>|focuses on|is about|deals with) <topic> (and|but) (does not|do not|never) <plainly> <say> <asked>.
   <but> <the_source> (does|do) not (provide|give|contain|include) (a|an|the) (detailed|complete|clear|full|exact) (list|description|account|breakdown|figure|value) (|or explanation) (of|for) <topic>.
