@@ -42,6 +42,14 @@ class Inspection:
         """Whether the entailment model has nothing to add."""
         return not self.premise or bool(self.ruling and self.ruling.verdict == "supported")
 
+    @property
+    def is_loosely_tied(self) -> bool:
+        """Whether it shares only numbers with its sources, or gives a cause in mostly new words."""
+        shared = self.evidence.words & _vocabulary(self.evidence.premise)
+        if all(term[0].isdigit() for term in shared):
+            return True
+        return not self.graph.cause_found and self.features["new_share"] >= 0.5
+
 
 def inspect_claims(claims: Sequence[Claim], sources: Sources, question: str) -> list[Inspection]:
     workings = Workings(question, " ".join(claim.text for claim in claims))

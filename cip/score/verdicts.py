@@ -14,6 +14,8 @@ _VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its ran
 SETTLED = {True: 0.95, False: 0.05}
 _SAME_MATTER = 0.5  # the share of a claim's words
 _MOST_NEW_WORDS = 5
+# The calibration assumes these odds that a claim is true. A loosely tied one is not given them.
+_PRIOR_ODDS = 7 / 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def claim_probability(
         probability = SETTLED[bool(inspection.graph.path)]
     else:
         probability = calibration.claim_probability(claim_features(inspection, entailment))
+        if inspection.is_loosely_tied:
+            probability /= probability + _PRIOR_ODDS * (1 - probability)
     if ruling or not inspection.evidence.premise:
         return probability * _VETO_FACTOR
     return _PATH_FLOOR + (1 - _PATH_FLOOR) * probability if inspection.graph.path else probability

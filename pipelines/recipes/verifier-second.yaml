@@ -1,4 +1,4 @@
-# The second of the shipped verifier's two rounds. It goes on from the first.
+# The second of the shipped verifier's three rounds. It goes on from the first.
 start_from: first
 learning_rate: 0.0004
 most_claims: 1600

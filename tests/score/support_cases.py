@@ -269,6 +269,11 @@ CASES = [
         ["Disputes are settled by arbitration."],
         ["Disputes are settled by mediation in Geneva."],
     ),
+    (
+        "The permit was withdrawn because the fee was unpaid.",
+        ["The permit was withdrawn because of an unpaid fee."],
+        ["The permit was withdrawn because neighbours complained about loud music."],
+    ),
 ]
 CLAIMS = [
     (context, claim, is_supported)

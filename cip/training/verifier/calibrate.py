@@ -9,14 +9,15 @@ from cip.training.verifier.dataset import Judged, LabelledClaim
 
 # Made claims teach what natural ones rarely show, but must not set the threshold.
 _MADE_SHARE = 0.2
-# At one half, agreement on sentences is no better and half again as many true claims are doubted.
-_SUPPORTED_SHARE = 0.6
+# Most claims of real answers are true. On held-back ones, a share of 0.6 doubts half again as many
+# true claims, and catches a tenth more of the false ones.
+_SUPPORTED_SHARE = 0.7
 
 
 def calibrate(
     verifier: Verifier, tasks: Mapping[str, Sequence[Judged]], made: Sequence[LabelledClaim]
 ) -> Calibration:
-    """Every task weighs the same, and its odds are made nearly even, so one half is a good cut."""
+    """Every task weighs the same, and its odds are set so that one half is a good cut."""
     groups = [[claim for one in task for claim in one.claims] for task in tasks.values()]
     shares = [*[1 / max(len(groups), 1)] * len(groups), _MADE_SHARE]
     features, labels, weights = [], [], []
