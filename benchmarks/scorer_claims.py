@@ -10,6 +10,7 @@ from benchmarks.common import arguments
 from cip.config import ScorerSettings
 from cip.models.interface import Reply
 from cip.records import Record
+from cip.score.readings import ClaimReader
 from cip.score.scorer import Scorer
 from cip.score.verdicts import judge_all
 from cip.score.verifier import Entailment, Verifier
@@ -54,12 +55,13 @@ def left_out(
     sentences = [e for e in import_corpora(data / "relations", 42) if e.split == "train"]
     tasks, made = held_back(tune, Recipe()), made_claims(sentences, [], Recipe(), held_back=True)
     verifier = CachedVerifier(adapter)
+    reader = ClaimReader(verifier, ScorerSettings().embedder)
     supports: dict[str, list[float | None]] = {name: [] for name in sets}
     for name, rows in sets.items():
         calibration = calibrate(verifier, {t: own for t, own in tasks.items() if t != name}, made)
         for row in rows:
             inspections = inspect_response(row.question, row.context, row.response)
-            chances = [claim.probability for claim in judge_all(inspections, verifier, calibration)]
+            chances = [claim.probability for claim in judge_all(inspections, reader, calibration)]
             supports[name].append(calibration.support(chances) if chances else None)
     return supports
 

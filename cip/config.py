@@ -232,7 +232,7 @@ class ScorerSettings(Settings):
     )
     embedder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
-        description="Tells when two causes or effects are one thing in other words.",
+        description="Finds the source of a paraphrase, and causes or effects that are one thing.",
     )
     languages: list[str] = Field(
         ["en"],

@@ -18,6 +18,7 @@ from cip.text.words import terms
 _CLOSE = 0.8  # At this share of a claim's words, a sentence is saying the same thing.
 _LONGEST_NAME = 3  # terms
 _DENIAL_REACH = 8  # terms
+_LONG_DENIAL = 4  # terms
 _IMPLICIT_NEGATION = re.compile(
     r"\b(?:den(?:y|ie[sd])|refus|reject|declin|rul\w+ out|exclud|lack|unable|unlikely|absen|avoid"
     r"|prohibit|forbid|bar(?:s|red)\b|instead|rather than|false|none|nothing|nobody|yet to|unknown"
@@ -130,6 +131,10 @@ def _negation_differs(claim: str, source: str) -> bool:
         denied = _denied_terms(denying)
         affirmed = set(terms(affirming)) - _denied_terms(affirming, count=4)
         stated = terms(denying)
+        # "Without being told the time or the room" does not deny that he was told to come.
+        clause = _denied_terms(denying, count=_DENIAL_REACH)
+        if denying is source and len(clause) >= _LONG_DENIAL and clause & affirmed <= denied:
+            continue
         if any(term in affirmed and stated.count(term) == 1 for term in denied):
             return True
     return False

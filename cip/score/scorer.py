@@ -16,6 +16,7 @@ from cip.score.consistency import find_cycle
 from cip.score.density import informative_claims, response_tokens
 from cip.score.inspection import Inspection, inspect_claims
 from cip.score.language import foreign_language
+from cip.score.readings import ClaimReader
 from cip.score.sources import Sources
 from cip.score.synonyms import SynonymFinder
 from cip.score.verdicts import JudgedClaim, judge_all
@@ -91,9 +92,8 @@ class Scorer:
         neural = settings.uses_entailment
         adapter = adapter_folder(settings) if neural else None
         self._verifier = Verifier(settings.model, adapter) if neural else None
-        self._synonyms = (
-            SynonymFinder(settings.embedder, self._verifier) if self._verifier else None
-        )
+        self._reader = ClaimReader(self._verifier, settings.embedder) if self._verifier else None
+        self._synonyms = SynonymFinder(self._reader) if self._reader else None
         self._calibration = Calibration.load(adapter)
 
     def score(self, record: Record, reply: Reply, findings: Sequence[Finding] = ()) -> Score:
@@ -107,7 +107,7 @@ class Scorer:
         """The claims of all the cases go through the entailment model together."""
         found = list(map(self._inspect, cases))
         inspections = [i for one in found if isinstance(one, Examined) for i in one.inspections]
-        judged = iter(judge_all(inspections, self._verifier, self._calibration))
+        judged = iter(judge_all(inspections, self._reader, self._calibration))
         return [
             replace(one, judged=list(islice(judged, len(one.inspections))))
             if isinstance(one, Examined)

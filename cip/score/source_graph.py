@@ -15,7 +15,7 @@ from cip.score.sources import Evidence, Sources
 from cip.text import mentions
 from cip.text.anchoring import Anchored
 from cip.text.relations import read_relations
-from cip.text.wording import causal_cues, lowers, may_state_cause
+from cip.text.wording import NEGATION, causal_cues, lowers, may_state_cause
 from cip.text.words import terms
 
 Node = frozenset[str]
@@ -104,11 +104,14 @@ def _find(graph: nx.MultiDiGraph, claimed: Anchored) -> list[SourceSentence]:
         for _, end, data in graph.out_edges(start, data=True):
             stated: Anchored = data["relation"]
             said = frozenset(terms(stated.triple.relation))
+            # The words after a "not" or a "without" inside the target are denied.
+            denial = not NEGATION.search(triple.target) and NEGATION.search(stated.triple.target)
+            kept = mentions.key(stated.triple.target[: denial.start()]) if denial else end
             if (
                 (stated.stance == "negated") == (claimed.stance == "negated")
                 and _is_passive(stated) == _is_passive(claimed)
-                and (wanted <= said | end if wanted else not said)
-                and mentions.key(triple.target) <= end | said
+                and (wanted <= said | kept if wanted else not said)
+                and mentions.key(triple.target) <= kept | said
             ):
                 return [*via, data["source"]]
     return []

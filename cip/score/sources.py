@@ -23,6 +23,7 @@ from cip.text.words import names, terms
 
 _CORRECTION = re.compile(CORRECTS, re.I)
 _NEARBY = 8
+_CANDIDATES = 40
 _PREMISE_CHARS = 620
 _PREMISE_SENTENCES = 5
 _MOST_TITLES = 40
@@ -40,6 +41,7 @@ class Evidence:
     premise: list[SourceSentence]  # the fewest sentences that cover the claim, the best one first
     nearby: list[SourceSentence]  # those, and the next most alike
     numbered: list[SourceSentence]  # others that give one of the claim's numbers on the same matter
+    candidates: list[SourceSentence]  # many more that share a word, to choose from by meaning
     sections: Sections
 
     @cached_property
@@ -130,21 +132,13 @@ class Sources:
     def evidence_for(self, claim: str) -> Evidence:
         weights = self._discounted(term_weights(claim))
         words = frozenset(weights)
-        nearby = self.most_alike(weights, 3 * _NEARBY)
+        sharing = self.most_alike(weights, _CANDIDATES)
+        nearby = sharing[: 3 * _NEARBY]
         titles = (s for term in sorted(words) for s in self.holding(term) if s.is_title)
         named = [*dict.fromkeys(s for s in titles if s.terms & words)][:_MOST_TITLES]
         sections = Sections(claim, named, nearby)
         nearby = list(filter(sections.admit, nearby))
         premise = nearby[:1]
-        denies = bool(NEGATION.search(claim))
-
-        def may_join(sentence: SourceSentence) -> bool:
-            # A denial must not be borrowed from a passage on another matter.
-            best = premise[0]
-            polarities = {bool(NEGATION.search(part.wording)) for part in (sentence, best)}
-            is_borrowed = denies and len(polarities) > 1 and sentence.paragraph != best.paragraph
-            return not is_borrowed and _fits([*premise, sentence], words)
-
         while premise and len(premise) < _PREMISE_SENTENCES:
             covered = frozenset().union(*(sentence.scoped_terms for sentence in premise))
             rest = {term: weight for term, weight in weights.items() if term not in covered}
@@ -156,7 +150,7 @@ class Sources:
             fitting = (
                 sentence
                 for sentence in sorted(gains, key=lambda sentence: -gains[sentence])
-                if gains[sentence] and may_join(sentence)
+                if gains[sentence] and may_join(sentence, premise, claim, words)
             )
             if (best := next(fitting, None)) is None:
                 break
@@ -171,7 +165,7 @@ class Sources:
             if sentence.order < premise[0].order and _CORRECTION.search(premise[0].wording):
                 continue
             if is_close and sentence not in premise and len(premise) < 3 and not sentence.table:
-                premise += [sentence] if may_join(sentence) else []
+                premise += [sentence] if may_join(sentence, premise, claim, words) else []
         related = [sentence for sentence in nearby if _belongs(sentence, premise, words)]
         matter = {term for term in weights if not term[0].isdigit()}
         numbered = [
@@ -181,7 +175,10 @@ class Sources:
             if sections.admit(sentence)
         ]
         nearest = list(dict.fromkeys([*premise, *related[:_NEARBY]]))
-        return Evidence(words, premise, nearest, numbered, sections)
+        # The entailment model takes a row's figure for its neighbour's, so rows are no candidates.
+        prose = (s for s in sharing if not s.table and not s.is_title)
+        candidates = [s for s in prose if s.scoped_terms & matter and sections.admit(s)]
+        return Evidence(words, premise, nearest, numbered, candidates, sections)
 
 
 def term_weights(claim: str) -> dict[str, float]:
@@ -197,8 +194,15 @@ def name_terms(text: str) -> set[str]:
     return {term for name in names(text[:1].lower() + text[1:]) for term in terms(name)}
 
 
-def _fits(premise: list[SourceSentence], words: frozenset[str]) -> bool:
-    return len(read_together(premise, words)) <= _PREMISE_CHARS
+def may_join(
+    sentence: SourceSentence, premise: list[SourceSentence], claim: str, words: frozenset[str]
+) -> bool:
+    """A premise has a size limit, and must not borrow a denial from a passage on another matter."""
+    best = premise[0]
+    own, first = (NEGATION.search(read_together([part], words)) for part in (sentence, best))
+    if bool(own) != bool(first) and NEGATION.search(claim) and sentence.paragraph != best.paragraph:
+        return False
+    return len(read_together([*premise, sentence], words)) <= _PREMISE_CHARS
 
 
 def _belongs(

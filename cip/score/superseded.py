@@ -33,8 +33,12 @@ _FORMER = re.compile(
 )
 _OLD_NAME = re.compile(r"\b(?:replac(?:es|ed)|instead of|in place of|from)(?: [A-Z]\w*){1,4}")
 _OLD_MEMBER = re.compile(r"\b(?:from|not|instead of) \w+ \w+")
-# A clause on how a contract may be changed changes nothing.
-_MAY_CHANGE = re.compile(r"\b(?:unless|may be|may only|no amendment|only (?:be|by))\b", re.I)
+# A clause on how a contract may be changed, or on what came before it, changes nothing in it.
+_BOILERPLATE = re.compile(
+    r"\b(?:unless|may be|may only|no amendment|only (?:be|by)|(?:entire|whole|sole) (?:\w+ ){0,2}"
+    r"(?:agreement|understanding)|supersedes? (?:\w+ ){0,2}(?:all|any))\b",
+    re.I,
+)
 _CLAUSE_NUMBER = re.compile(r"(?:(?:section|clause|article) )?(\d+(?:\.\d+)+)\b", re.I)
 _FOLLOWS = re.compile(
     r"(?:update|correction|it|this|that)\b"
@@ -138,5 +142,5 @@ def _differs(claim: str, figures: FigureCheck, old: SourceSentence, later: Sourc
         return True
     dropped = name_terms(claim) & old.terms - set(terms(_OLD_NAME.sub(" ", later.wording)))
     is_explicit = bool(REPLACES.search(later.wording)) and not figures.matches
-    is_explicit = is_explicit and not _MAY_CHANGE.search(later.wording)
+    is_explicit = is_explicit and not _BOILERPLATE.search(later.wording)
     return is_explicit and bool(dropped and name_terms(later.wording) - old.scoped_terms)

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cip.score.inspection import Inspection
+from cip.score.readings import ClaimReader, Reading
 from cip.score.rulings import Verdict, quoted
-from cip.score.source_sentence import excerpt
-from cip.score.verifier import Calibration, Entailment, Verifier
+from cip.score.source_sentence import SourceSentence, excerpt
+from cip.score.verifier import Calibration, Entailment
 
 THRESHOLD = 0.5
 _PATH_FLOOR = 0.6  # A path supports its claim, whatever the model thinks.
 _VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its rank among the others.
 SETTLED = {True: 0.95, False: 0.05}
-_SAME_MATTER = 0.5  # the share of a claim's words
+_SAME_MATTER, _NEAR_COPY = 0.5, 0.75  # shares of a claim's words
 _MOST_NEW_WORDS = 5
-# The calibration assumes these odds that a claim is true. A loosely tied one is not given them.
-_PRIOR_ODDS = 7 / 3
+# The calibration assumes these odds that a claim is true. A loose or altered one gets even odds.
+_PRIOR_ODDS = 4
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,11 @@ class JudgedClaim:
 
 
 def judge_all(
-    inspections: Sequence[Inspection], verifier: Verifier | None, calibration: Calibration
+    inspections: Sequence[Inspection], reader: ClaimReader | None, calibration: Calibration
 ) -> list[JudgedClaim]:
     """Give each claim its verdict. Those that need the entailment model go through it together."""
-    found = entailments(inspections, verifier)
-    return [judge(*pair, calibration) for pair in zip(inspections, found, strict=True)]
-
-
-def entailments(
-    inspections: Sequence[Inspection], verifier: Verifier | None
-) -> list[Entailment | None]:
-    pairs = [None if i.is_settled else (i.premise, i.hypothesis) for i in inspections]
-    distinct = [pair for pair in dict.fromkeys(pairs) if pair]
-    judged = dict(zip(distinct, verifier.judge(distinct), strict=True)) if verifier else {}
-    return [judged.get(pair) if pair else None for pair in pairs]
+    readings = reader.read(inspections) if reader else [None] * len(inspections)
+    return [judge(*pair, calibration) for pair in zip(inspections, readings, strict=True)]
 
 
 def claim_features(inspection: Inspection, entailment: Entailment) -> dict[str, float]:
@@ -70,19 +62,21 @@ def claim_probability(
         probability = SETTLED[bool(inspection.graph.path)]
     else:
         probability = calibration.claim_probability(claim_features(inspection, entailment))
-        if inspection.is_loosely_tied:
+        is_altered = entailment.is_opposed and inspection.features["in_best"] >= _NEAR_COPY
+        if inspection.is_loosely_tied or (is_altered and entailment.logit < 0):
             probability /= probability + _PRIOR_ODDS * (1 - probability)
     if ruling or not inspection.evidence.premise:
         return probability * _VETO_FACTOR
     return _PATH_FLOOR + (1 - _PATH_FLOOR) * probability if inspection.graph.path else probability
 
 
-def judge(
-    inspection: Inspection, entailment: Entailment | None, calibration: Calibration
-) -> JudgedClaim:
+def judge(inspection: Inspection, reading: Reading | None, calibration: Calibration) -> JudgedClaim:
     claim, ruling, path = inspection.claim, inspection.ruling, inspection.graph.path
+    entailment = reading.entailment if reading else None
     probability = claim_probability(inspection, entailment, calibration)
-    source = (ruling and ruling.sentence) or next(iter(path or inspection.evidence.premise), None)
+    by_meaning = reading.sentences if reading and probability >= THRESHOLD else ()
+    sentences = path or by_meaning or inspection.evidence.premise
+    source = (ruling and ruling.sentence) or next(iter(sentences), None)
     verdict: Verdict
     decided_by: str
     if ruling:
@@ -92,7 +86,7 @@ def judge(
     else:
         verdict = _weighed(probability, inspection, entailment)
         decided_by = "graph" if path or entailment is None else "entailment"
-        reason = _reason(inspection, verdict)
+        reason = _reason(inspection, verdict, sentences)
     return JudgedClaim(
         text=claim.text,
         verdict=verdict,
@@ -114,14 +108,13 @@ def _weighed(probability: float, inspection: Inspection, entailment: Entailment 
     if probability >= THRESHOLD:
         return "supported"
     # The model also calls a claim contradicted by a source that is about something else.
-    is_opposed = entailment is not None and entailment.contradiction > 0.5
+    is_opposed = entailment is not None and entailment.is_opposed
     common = inspection.evidence.words & inspection.evidence.premise[0].scoped_terms
     is_on_matter = inspection.features["in_best"] >= _SAME_MATTER and any(map(str.isalpha, common))
     return "contradicted" if is_opposed and is_on_matter else "unsupported"
 
 
-def _reason(inspection: Inspection, verdict: Verdict) -> str:
-    sentences = inspection.graph.path or inspection.evidence.premise
+def _reason(inspection: Inspection, verdict: Verdict, sentences: Sequence[SourceSentence]) -> str:
     best = quoted(excerpt(sentences[0], inspection.evidence.words))
     if verdict == "supported":
         more = {1: "", 2: ", with one more sentence"}.get(

@@ -24,6 +24,10 @@ class Entailment:
     logit: float  # log-odds that the premise entails the claim
     contradiction: float  # probability
 
+    @property
+    def is_opposed(self) -> bool:
+        return self.contradiction > 0.5
+
 
 @dataclass(frozen=True)
 class Calibration:

@@ -228,3 +228,7 @@ def _as_range(low: Quantity, high: Quantity, text: str) -> list[Quantity]:
 def _month(name: str, span: Span) -> Quantity:
     number = [month[:3] for month in MONTHS].index(name[:3]) + 1
     return Quantity(number, number, "month", span=span)
+
+
+def is_ordinal(amount: str) -> bool:
+    return amount.lower() in _ORDINALS.split() or bool(re.search(r"\d(?:st|nd|rd|th)$", amount))

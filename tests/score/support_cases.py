@@ -263,6 +263,36 @@ CASES = [
         ["The firm has two offices: Leeds and York."],
         ["The firm has three offices: Leeds and York."],
     ),
+    (
+        "Sales grew, driven by a 64% increase in Garden segment sales primarily due to new "
+        "mowers. This growth was partly offset by a 10% decrease in Kitchen segment sales "
+        "primarily due to a weak market.",
+        ["Sales growth was primarily driven by a 64% increase in Garden segment sales."],
+        ["Sales growth was primarily driven by a 10% increase in Garden segment sales."],
+    ),
+    (
+        "The county has four major harbours: Aske harbour (cargo 3,854,000), and Brill harbour, "
+        "the oldest (cargo 1,253,900).",
+        ["The county has four harbours, and Brill is the oldest."],
+        ["The county has six harbours, and Brill is the oldest."],
+    ),
+    (
+        "Ivo was ordered to come to the court, without being told the exact time or room.",
+        ["Ivo was told to come to the court."],
+        ["Ivo was told the exact time and room."],
+    ),
+    (
+        "The Recipient shall use the Samples only for the Study.\n\nThis is the entire agreement "
+        "on the use of the Samples for the Study, and supersedes all prior Schedules.",
+        ["The Recipient shall use the Samples only for the Study."],
+        [],
+    ),
+    (
+        "The Okoro hearing went ahead on Friday.\n\nRepairs to the roof were postponed.\n\n"
+        "Every crate must be sealed before it is shipped.\n\nSealing mail is no longer needed.",
+        ["The Okoro hearing took place on Friday."],
+        ["The Okoro hearing was postponed.", "Sealing crates before shipping is no longer needed."],
+    ),
     ("The leak came from a cracked ventila-\ntion duct.", ["A ventilation duct leaked."], []),
     (
         "Any dispute is settled by arbi-\ntration in Geneva.",

@@ -6,10 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cip.score.figures.reading import Figure, years_in
-from cip.score.figures.vocabulary import FALL, REPLACES, REPORTING, Words, names_label, run_together
-from cip.text.quantities import MONEY, Quantity
+from cip.score.figures.vocabulary import (
+    FALL,
+    REPLACES,
+    REPORTING,
+    Words,
+    names_label,
+    run_together,
+    scope_words,
+)
+from cip.text.quantities import MONEY, Quantity, is_ordinal
 
 _SAME_MATTER = 0.75  # the share of a claim's words
+_OTHER_ORDER = 10_000  # times as much
 _NEGATIVE = re.compile(
     rf"{FALL.pattern}|\b(?:loss|lost|negative|minus|deficit|outflow|used|below|spent|benefit)", re.I
 )
@@ -99,7 +108,7 @@ def displaces(rival: Figure, match: Figure, claimed: Figure, claim: str) -> bool
         return False
     # A claim that gives both figures has not swapped them, where one has no words of its own.
     is_vague = not (match.words - rival.words or match.years - rival.years or match.role)
-    if _other_unit(claimed, rival) or (is_vague and rival.text in claim):
+    if _is_unlike(claimed, rival) or (is_vague and rival.text in claim):
         return False
     later, earlier = match.sentence, rival.sentence
     if later and earlier:
@@ -110,16 +119,31 @@ def displaces(rival: Figure, match: Figure, claimed: Figure, claim: str) -> bool
             return False
         if claimed.role == "from" and later.order < earlier.order and rival.text in claim:
             return False
+        # Another sentence is no nearer to the claim by words that the match's sentence has too.
+        own = scope_words(later.wording)
+        if later is not earlier and theirs - ours <= own and not match.years:
+            return False
+        # "This was offset by a 10% fall" has the words of a rise only because it refers to it.
+        if later in earlier.scope and claimed.noun == match.noun != rival.noun:
+            return False
     covers = len(claimed.words & rival.words) >= _SAME_MATTER * len(claimed.words - REPORTING)
     return rival.sentence is match.sentence or covers
 
 
-def _other_unit(claimed: Figure, rival: Figure) -> bool:
-    """Tell whether the rival is a conversion, as in "30 km (20 miles)", or of another order."""
+def _is_unlike(claimed: Figure, rival: Figure) -> bool:
+    """Tell whether the rival is a conversion, as in "30 km (20 miles)", or another sort of amount.
+
+    Nobody puts a rank in the place of a count, or a price per share in the place of a revenue.
+    """
     own, other = claimed.quantity, rival.quantity
-    if not (own and other and own.number and other.number) or own.scaled or other.scaled:
+    if not (own and other and own.number and other.number):
         return False
-    return not math.isclose(own.value / own.number, other.value / other.number)
+    if is_ordinal(claimed.text) != is_ordinal(rival.text):
+        return True
+    if not 1 / _OTHER_ORDER < abs(own.value / other.value) < _OTHER_ORDER:
+        return True
+    is_converted = not math.isclose(own.value / own.number, other.value / other.number)
+    return is_converted and not (own.scaled or other.scaled)
 
 
 def _gives_date(claimed: Figure, stated: Figure) -> bool:
