@@ -107,6 +107,16 @@ def test_a_source_on_another_matter_contradicts_nothing(score):
     assert judged.verdict == "unsupported"
 
 
+def test_a_paraphrase_finds_a_source_that_shares_few_of_its_words(score):
+    context = (
+        "Mara Quill wrote her first music for a school play in Leeds.\n\n"
+        "Quill was the mother of two sons.\n\nQuill's father was a gifted {}."
+    )
+    claim = "A parent of Mara Quill had a talent for music."
+    assert score(claim, context.format("violinist")).ar == 1
+    assert score(claim, context.partition("\n")[0]).ar == 0
+
+
 def test_a_calibration_of_the_first_release_still_works(tmp_path):
     shutil.copytree(VERIFIER_ADAPTER, tmp_path / "adapter")
     names = "in_best in_premise new_share new_words new_names known_pairs length path veto bare"
