@@ -23,10 +23,16 @@ SELECT target, method, count(*) AS responses, sum(cost_usd) AS usd, {_MEANS}
 FROM scores WHERE run_id = ? GROUP BY target, method ORDER BY target, method
 """
 _NOTES = """
-SELECT count(*) || ' input rows were rejected; `records` has the reasons.'
+SELECT 'Rejected input rows: ' || count(*) || '. The SQL table `records` has the reasons.'
 FROM record_rows WHERE run_id = $run AND status = 'rejected' HAVING count(*) > 0
 UNION ALL
-SELECT count(*) || ' responses are ' || status || coalesce(', such as: ' || min(error), '.')
+SELECT count(*) || ' responses are ' || status || coalesce(', such as: ' || min(error), '') || '.'
+    || CASE
+        WHEN status = 'cut_off' THEN ' Raise the target''s max_output_tokens for whole replies.'
+        WHEN status = 'too_long' AND count(input_tokens) > 0
+            THEN ' Use a target with a larger window, or --methods rag-rerank,cip-focused.'
+        ELSE ''
+    END
 FROM scores WHERE run_id = $run AND status NOT IN ('ok', 'abstained') GROUP BY status
 UNION ALL
 SELECT count(*) || ' searches are ' || status || coalesce(', such as: ' || min(error), '.')
@@ -71,8 +77,10 @@ def print_summary(results: Results, manifest: Manifest) -> None:
     print()
     print_rows(columns, lines)
     print(
-        "\nIn brackets: the rows in a mean, if not all. Tokens are the prompt's; seconds run "
-        "from record to answer."
+        "\nAR is the share of claims that the sources support, CCS the share of causal answers "
+        "without a cycle,\nand EID the useful claims in 100 tokens. Tokens are the prompt's; "
+        "seconds run from record to answer.\nIn brackets: the rows in a mean, if not all. The "
+        "report says whether a difference is more than chance."
     )
     for (note,) in notes:
         print(note)

@@ -49,7 +49,7 @@ _BOUNDS: dict[Bound, str] = {
     "<=": r"at most|up to|no(?:t)? (?:more|higher|greater|longer|older) than|(?:a )?maximum of"
     r"|not (?:to )?exceed(?:ing)?|capped at|limited to|≤",
     ">": r"(?:more|greater|higher|longer|older|larger|bigger|heavier|taller|wider|faster) than"
-    r"|over|above|exceed(?:s|ed|ing)?|in excess of|>",
+    r"|over|above|exceed(?:s|ed|ing)?|in excess of|upwards? of|>",
     "<": r"(?:less|fewer|lower|shorter|younger|smaller|lighter|cheaper|slower) than|under|below|<",
 }
 _BOUND_AFTER = re.compile(

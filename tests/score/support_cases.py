@@ -293,6 +293,27 @@ CASES = [
         ["The Okoro hearing took place on Friday."],
         ["The Okoro hearing was postponed.", "Sealing crates before shipping is no longer needed."],
     ),
+    (
+        "In thousands of pounds\n\n| | 2022 | 2023 |\n|---|---|---|\n| Revenue | 910 | 780 |\n"
+        "| Profit | 120 | 45 |\n| Tax rate | 19 | 25 |\n\nThe bakery employs 42 people.",
+        ["Revenue fell 14% in 2023.", "The tax rate in 2023 was 25%."],
+        [
+            "Revenue fell 45% in 2023.",
+            "Profit fell 45% in 2023.",
+            "Revenue in 2023 was 780,000, which is 45% lower than the 910,000 revenue in 2022.",
+            "The bakery employs 42% of the people.",
+        ],
+    ),
+    (
+        "| | 2023 |\n|---|---|\n| Net sales | 100.0% |\n| Cost of sales | 55.2 |",
+        ["Cost of sales was 55.2% in 2023."],
+        ["Cost of sales was 52.5% in 2023."],
+    ),
+    (
+        "The jury awarded $265,000 in damages.",
+        ["The jury awarded upwards of $250,000 in damages."],
+        ["The jury awarded upwards of $300,000 in damages."],
+    ),
     ("The leak came from a cracked ventila-\ntion duct.", ["A ventilation duct leaked."], []),
     (
         "Any dispute is settled by arbi-\ntration in Geneva.",

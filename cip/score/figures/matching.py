@@ -19,6 +19,13 @@ from cip.text.quantities import MONEY, Quantity, is_ordinal
 
 _SAME_MATTER = 0.75  # the share of a claim's words
 _OTHER_ORDER = 10_000  # times as much
+_TOP_ROWS = 6
+_RATES = ("percent", "points")
+_RATE = re.compile(
+    r"%|\b(?:per ?cent|pct\b|rates?\b|margin|ratios?\b|share of|proportion|growth|yield|return on"
+    r"|prevalence|incidence)",
+    re.I,
+)
 _NEGATIVE = re.compile(
     rf"{FALL.pattern}|\b(?:loss|lost|negative|minus|deficit|outflow|used|below|spent|benefit)", re.I
 )
@@ -44,6 +51,8 @@ def confirms(claimed: Figure, stated: Figure, wording: Wording) -> bool:
     own, other = claimed.quantity, stated.quantity
     if own is None or other is None:
         return bool(claimed.date and stated.date) and _gives_date(claimed, stated)
+    if own.measure in _RATES and not other.measure and not _may_be_rate(stated):
+        return False
     if (own.number < 0) != (other.number < 0):
         if not _sign_is_in_words(claimed, stated, wording.text):
             return False
@@ -144,6 +153,23 @@ def _is_unlike(claimed: Figure, rival: Figure) -> bool:
         return True
     is_converted = not math.isclose(own.value / own.number, other.value / other.number)
     return is_converted and not (own.scaled or other.scaled)
+
+
+def _may_be_rate(stated: Figure) -> bool:
+    """Tell whether a number without a per cent sign may be a percentage all the same."""
+    cell, row = stated.cell, stated.sentence
+    if row is None:
+        return True
+    if cell is None:
+        return not stated.noun or bool(_RATE.search(row.wording))
+    # A table may put the sign on the first figure of a row or of a column alone.
+    rows = [row.table.cells(index) for index in row.table.rows[:_TOP_ROWS]] if row.table else []
+    column = [
+        other for cells in rows for other in cells if other.column_heading == cell.column_heading
+    ]
+    around = [cell.row_label, cell.row_group, cell.column_heading, row.cells[0].text]
+    around += [label.wording for label in row.labels if not label.table]
+    return bool(_RATE.search(" ".join([*around, *(other.text for other in column[:1])])))
 
 
 def _gives_date(claimed: Figure, stated: Figure) -> bool:
