@@ -164,12 +164,10 @@ def _may_be_rate(stated: Figure) -> bool:
         return not stated.noun or bool(_RATE.search(row.wording))
     # A table may put the sign on the first figure of a row or of a column alone.
     rows = [row.table.cells(index) for index in row.table.rows[:_TOP_ROWS]] if row.table else []
-    column = [
-        other for cells in rows for other in cells if other.column_heading == cell.column_heading
-    ]
+    tops = (top for cells in rows for top in cells if top.column_heading == cell.column_heading)
     around = [cell.row_label, cell.row_group, cell.column_heading, row.cells[0].text]
     around += [label.wording for label in row.labels if not label.table]
-    return bool(_RATE.search(" ".join([*around, *(other.text for other in column[:1])])))
+    return bool(_RATE.search(" ".join([*around, next(tops, cell).text])))
 
 
 def _gives_date(claimed: Figure, stated: Figure) -> bool:
