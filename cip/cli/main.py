@@ -25,7 +25,7 @@ from cip.cli import (
     verifier,
 )
 from cip.errors import CipError
-from cip.models.hardware import collect_garbage_rarely
+from cip.models.hardware import collect_garbage_rarely, spin_briefly
 
 app = typer.Typer(
     help="Causal prompting and claim-level scoring for LLM answers over long documents.",
@@ -74,6 +74,7 @@ def _options(
 
 def main() -> None:
     collect_garbage_rarely()
+    spin_briefly()
     messages = logging.getLogger("cip")
     messages.addHandler(logging.StreamHandler())
     messages.setLevel(logging.INFO)

@@ -42,6 +42,15 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(50_000)
 
 
+def spin_briefly() -> None:
+    """Call this before torch is imported. Local workers inherit it.
+
+    A thread that spins while it waits holds the core that its partner needs. On a busy machine,
+    the default of 300,000 spins makes a model several times slower.
+    """
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+
 def cpu_threads() -> int:
     """Return the threads that one model may use. A pipeline sets this for each actor."""
     if chosen := os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]:
