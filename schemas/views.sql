@@ -124,7 +124,10 @@ ORDER BY target, dimension, method;
 
 CREATE OR REPLACE VIEW run_costs AS
 SELECT run_id, target, method, count(*) AS responses, count(cost_usd) AS priced,
-       sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
+       -- A prompt that was refused for its length has a count, but no model read it.
+       sum(input_tokens) FILTER (WHERE status <> 'too_long' OR output_tokens IS NOT NULL)
+           AS input_tokens,
+       sum(output_tokens) AS output_tokens,
        sum(cost_usd) AS cost_usd, 1000 * avg(cost_usd) AS usd_per_1000,
        sum(cost_usd) FILTER (WHERE correct IS NOT NULL)
            / nullif(count(cost_usd) FILTER (WHERE correct), 0) AS usd_per_correct

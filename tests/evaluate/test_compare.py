@@ -113,6 +113,13 @@ def test_the_six_dimensions(results):
     ]
 
 
+def test_a_prompt_that_was_never_sent_adds_no_tokens(results):
+    sent = score(0, "direct", input_tokens=70, output_tokens=5)
+    refused = score(1, "direct", status="too_long", input_tokens=9000, output_tokens=None)
+    add_scores(results, [sent, refused])
+    assert query(results.path, "SELECT input_tokens FROM costs") == [(70,)]
+
+
 def test_cost_latency_and_the_worst_records(results):
     scores = [
         score(n, "cip", correct=n > 0, cost_usd=0.5, answer_seconds=1, ar=n / 2) for n in range(3)
