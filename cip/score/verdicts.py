@@ -15,8 +15,9 @@ _VETO_FACTOR = 0.1  # This keeps a vetoed claim under the threshold, and its ran
 SETTLED = {True: 0.95, False: 0.05}
 _SAME_MATTER, _NEAR_COPY = 0.5, 0.75  # shares of a claim's words
 _MOST_NEW_WORDS = 5
-# The calibration assumes these odds that a claim is true. A loose or altered one gets even odds.
-_PRIOR_ODDS = 4
+# The calibration is fitted at these odds that a claim is true, so fit it again if they change.
+# Odds of 7 to 3 doubt twice as many true held-back claims, and catch a sixth more false ones.
+PRIOR_ODDS = 4
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def claim_probability(
         probability = calibration.claim_probability(claim_features(inspection, entailment))
         is_altered = entailment.is_opposed and inspection.features["in_best"] >= _NEAR_COPY
         if inspection.is_loosely_tied or (is_altered and entailment.logit < 0):
-            probability /= probability + _PRIOR_ODDS * (1 - probability)
+            # A loose or altered claim gets even odds.
+            probability /= probability + PRIOR_ODDS * (1 - probability)
     if ruling or not inspection.evidence.premise:
         return probability * _VETO_FACTOR
     return _PATH_FLOOR + (1 - _PATH_FLOOR) * probability if inspection.graph.path else probability

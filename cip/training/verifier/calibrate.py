@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from cip.config import ScorerSettings
 from cip.score.inspection import Inspection
 from cip.score.readings import ClaimReader
-from cip.score.verdicts import claim_features, claim_probability
+from cip.score.verdicts import PRIOR_ODDS, claim_features, claim_probability
 from cip.score.verifier import Calibration, Entailment, Verifier, response_features
 from cip.training.logistic import fit_logistic
 from cip.training.verifier.dataset import Judged, LabelledClaim
 
 # Made claims teach what natural ones rarely show, but must not set the threshold.
 _MADE_SHARE = 0.2
-# Most claims of real answers are true. On held-back ones, a share of 0.7 doubts twice as many true
-# claims, and catches a sixth more of the false ones.
-_SUPPORTED_SHARE = 0.8
+_SUPPORTED_SHARE = PRIOR_ODDS / (1 + PRIOR_ODDS)
 
 
 def calibrate(
