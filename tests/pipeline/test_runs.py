@@ -20,7 +20,8 @@ def test_from_input_to_checks(cip, tmp_path, server):
     done = cip("run", write_pipeline(tmp_path, server.url, rows), "--methods", "cot,cip-focused")
     assert done.returncode == 0, done.stderr
     assert "score 4/4" in done.stderr
-    assert all(text in done.stdout for text in ("cip-focused", "AR", "cip sql", "rows: 1."))
+    assert all(text in done.stdout for text in ("cip-focused", "AR", "cip sql"))
+    assert "Rejected input rows: 1." in done.stdout
     assert query(out, "SELECT status, count(*) FROM records GROUP BY 1 ORDER BY 1") == [
         ("ok", 2),
         ("rejected", 1),
